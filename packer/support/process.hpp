@@ -1,0 +1,39 @@
+// Child processes, from argument vectors and never through a shell.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "packer/support/error.hpp"
+
+namespace clpack::packer {
+
+struct Command {
+  std::vector<std::string> arguments;                // the first is the program, looked up on PATH
+  Path folder{};                                     // its working folder; empty for ours
+  std::map<std::string, std::string> environment{};  // added to ours
+  std::string input{};
+  std::optional<std::chrono::seconds> timeout{};  // by default, that of --timeout
+};
+
+struct Finished {
+  std::string output;
+  std::string errors;
+  // Empty on success. Else "exited with status 1", "crashed (Segmentation fault)" or "gave no
+  // answer in 600 s".
+  std::string failure;
+  bool crashed = false;  // ended by a signal or the timeout
+};
+
+// Throws only if it cannot start. The child and its own children end if this process does.
+Finished run(const Command& command);
+
+// The output of a command that must succeed. The error has its name, failure and error output.
+std::string run_checked(const Command& command);
+
+// This executable, for running its hidden subcommands.
+const Path& own_executable();
+
+}  // namespace clpack::packer

@@ -1,0 +1,45 @@
+#include "sdk/base/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace clpack::sdk {
+
+void parallel_for(size_t count, size_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::exception_ptr error;
+  size_t error_position = count;
+  const auto drain = [&] {
+    for (size_t position = next++; position < count; position = next++) {
+      try {
+        work(position);
+      } catch (...) {
+        next = count;
+        const std::lock_guard lock(mutex);
+        if (position < error_position) {
+          error_position = position;
+          error = std::current_exception();
+        }
+      }
+    }
+  };
+
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + 1 < std::min(threads, count)) helpers.emplace_back(drain);
+  } catch (const std::exception&) {
+    // The threads that did start, and this one, do the work.
+  }
+  drain();
+  for (auto& helper : helpers) helper.join();
+  if (error) std::rethrow_exception(error);
+}
+
+size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+}  // namespace clpack::sdk

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clpack::sdk {
+
+inline void append_to(std::string& text, std::string_view part) { text += part; }
+inline void append_to(std::string& text, char part) { text += part; }
+void append_to(std::string& text, std::integral auto part) { text += std::to_string(part); }
+
+// Strings and integers, one after another.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  (append_to(text, parts), ...);
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& parts, std::string_view separator) {
+  std::string text;
+  std::string_view before;
+  for (const auto& part : parts) {
+    text += before;
+    append_to(text, part);
+    before = separator;
+  }
+  return text;
+}
+
+// The non-empty runs between any of `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Compares the runs of digits in order, so that "535.104.05" is older than "580.9".
+bool version_at_least(std::string_view version, std::string_view least);
+
+}  // namespace clpack::sdk

@@ -1,0 +1,47 @@
+// The encrypted cache of fallback builds on the customer's disk.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "sdk/base/bytes.hpp"
+
+namespace clpack::sdk {
+
+// No problem with the cache is an exception, bar running out of memory: each comes back as words
+// for the report. Safe between threads and processes. The disk is not touched before the first use.
+class LocalCache {
+ public:
+  struct Settings {
+    std::filesystem::path folder;  // empty: the user's usual one
+    uint64_t limit = 0;            // in bytes; 0: 1 GiB
+  };
+
+  struct Lookup {
+    Secret binary;  // empty on a miss
+    // Why an entry was dropped or the cache is off; empty on a plain miss.
+    std::string problem;
+    // Hold it while the driver has the binary. If the process dies meanwhile, later starts know.
+    std::shared_ptr<void> crash_guard;
+  };
+
+  // Entries are encrypted and named with `product_secret`, their binding and a secret of the
+  // user's.
+  LocalCache(Settings settings, Secret product_secret);
+  ~LocalCache();
+
+  // `binding` is a hash of everything that the binary depends on. It is secret too.
+  bool contains(const Digest& binding);
+  Lookup find(const Digest& binding);
+  void drop(const Digest& binding);
+
+  // Calls `binary` only if the cache can take an entry. Returns why none was stored, or nothing.
+  std::string store(const Digest& binding, const std::function<Secret()>& binary);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clpack::sdk

@@ -1,0 +1,45 @@
+// Handing payloads to a driver, and taking binaries back.
+#pragma once
+
+#include <stdexcept>
+
+#include "index_generated.h"
+#include "sdk/base/bytes.hpp"
+#include "sdk/drivers/opencl.hpp"
+
+namespace clpack::sdk {
+
+struct ReleaseProgram {
+  void operator()(cl_program program) const { opencl().clReleaseProgram(program); }
+};
+using ProgramHandle = std::unique_ptr<_cl_program, ReleaseProgram>;
+using DeviceList = std::span<const cl_device_id>;
+
+// The driver would not take a payload; another may do. Running out of memory is a Failure instead.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+
+  std::string build_log;              // can quote the code
+  std::vector<cl_device_id> devices;  // those at fault; empty if the driver does not say
+};
+
+// One binary for each device.
+ProgramHandle program_from_binaries(cl_context context, DeviceList devices,
+                                    std::span<const ByteView> binaries);
+ProgramHandle program_from_spirv(cl_context context, cl_device_id device, ByteView module);
+
+void build_program(cl_program program, DeviceList devices, const std::string& options);
+void compile_program(cl_program program, DeviceList devices, const std::string& options);
+ProgramHandle link_program(cl_context context, cl_program object, DeviceList devices,
+                           const std::string& options);
+
+std::string build_log(cl_program program, cl_device_id device);
+std::vector<std::string> kernel_names(cl_program program);
+Secret program_binary(cl_program program, cl_device_id device);
+
+// Creates and builds a payload of any form, as a load does.
+ProgramHandle load_payload(cl_context context, DeviceList devices, schema::Form form,
+                           std::span<const ByteView> payloads, const std::string& options);
+
+}  // namespace clpack::sdk

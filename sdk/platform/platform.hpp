@@ -1,0 +1,72 @@
+// What the SDK needs from the operating system. Failures are CLPACK_ERROR_IO, and name the path.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "sdk/base/bytes.hpp"
+
+namespace clpack::sdk {
+
+using Path = std::filesystem::path;
+
+inline Path path_from_utf8(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
+
+inline std::string to_utf8(const Path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
+// A regular file, open for reading from any number of threads. Child processes do not inherit it.
+class InputFile {
+ public:
+  explicit InputFile(const Path& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  uint64_t size() const { return size_; }  // when it was opened
+
+  // How many bytes were read: fewer than asked only at the end of the file.
+  size_t read_at(uint64_t offset, MutableBytes into) const;
+
+ private:
+  Path path_;
+  intptr_t handle_ = -1;
+  uint64_t size_ = 0;
+};
+
+// A whole file, or all that a pipe gives. Past `limit` bytes it is CLPACK_ERROR_LIMIT.
+Secret read_file(const Path& path, uint64_t limit);
+
+// A file that appears whole at commit, or not at all: also if the process is killed.
+class OutputFile {
+ public:
+  enum class Access { kOwner, kEveryone };  // kEveryone follows the umask
+  enum class Existing { kReplace, kRefuse };
+  enum class Flush { kToDisk, kNo };
+
+  OutputFile(const Path& path, Access access);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write_at(uint64_t offset, ByteView bytes);
+  void commit(Existing existing, Flush flush);
+
+ private:
+  Path path_;
+  Path temporary_;
+  intptr_t handle_ = -1;
+};
+
+// The system's OpenCL loader, kept loaded for good. Null if there is none.
+void* open_opencl_loader();
+void* find_symbol(void* library, const char* name);
+
+// The processor's model and instruction sets. Equal strings run the same machine code.
+const std::string& host_cpu();
+
+}  // namespace clpack::sdk

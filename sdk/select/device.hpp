@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace clpack::sdk {
+
+// All that choosing a payload may know of a device. `clpack devices --json` prints it.
+struct Device {
+  std::string platform;          // CL_PLATFORM_NAME
+  std::string platform_version;  // CL_PLATFORM_VERSION
+  std::string name;              // CL_DEVICE_NAME
+  std::string vendor;            // CL_DEVICE_VENDOR
+  std::string version;           // CL_DEVICE_VERSION
+  std::string driver_version;    // CL_DRIVER_VERSION
+  std::string host_cpu;          // its model and instruction sets
+  std::string architecture;      // of a GPU that we know: "sm_90", "gfx90a:xnack-", "12.55.8"
+  bool is_cpu = false;
+  uint32_t address_bits = 64;
+  std::vector<uint32_t> spirv_versions;  // as in a module's header: 0x10200 is 1.2
+
+  // Its extensions; its __opencl_c_* features, also those that an older version implies; and
+  // CL_VERSION_x_y for each OpenCL version up to its own.
+  std::set<std::string, std::less<>> features;
+
+  bool operator==(const Device&) const = default;
+};
+
+}  // namespace clpack::sdk

@@ -1,0 +1,28 @@
+// The option strings of clBuildProgram, as both the manifest and the application give them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clpack::sdk {
+
+using Defines = std::map<std::string, std::string, std::less<>>;
+
+struct Options {
+  Defines defines;                    // -DX is X=1; the last duplicate wins; -UX removes X
+  std::vector<std::string> includes;  // -I, in order
+  std::vector<std::string> flags;     // the rest but -w, in order and without duplicates
+};
+
+// Throws CLPACK_ERROR_INVALID_ARGUMENT for an open quote or a -D without a name.
+Options parse_options(std::string_view text);
+
+// A define's value in the form that is compared: outer white space goes.
+std::string normal_define_value(std::string_view value);
+
+// The canonical form: "-DA=1 -DB=x" by name, quoted where needed so that it parses back the same.
+std::string format_defines(const Defines& defines);
+
+}  // namespace clpack::sdk
