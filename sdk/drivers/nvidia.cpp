@@ -1,0 +1,98 @@
+// NVIDIA's own driver. It takes cubins and PTX, and no SPIR-V.
+#include <charconv>
+
+#include "sdk/base/text.hpp"
+#include "sdk/drivers/opencl.hpp"
+#include "sdk/drivers/vendor.hpp"
+#include "sdk/platform/platform.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+// From cl_nv_device_attribute_query.
+constexpr cl_device_info kCapabilityMajor = 0x4000;
+constexpr cl_device_info kCapabilityMinor = 0x4001;
+
+// "sm_86" is compute capability 8.6. Code for "sm_90a" runs on 9.0 alone, and code for "sm_100f" on
+// 10.x alone, even as PTX.
+struct Capability {
+  int number = 0;
+  std::string_view suffix;
+
+  int generation() const { return number / 10; }
+};
+
+std::optional<Capability> parse_capability(std::string_view name) {
+  constexpr std::string_view kPrefix = "sm_";
+  if (!name.starts_with(kPrefix)) return std::nullopt;
+  Capability capability;
+  const char* end = name.data() + name.size();
+  const auto [rest, error] = std::from_chars(name.data() + kPrefix.size(), end, capability.number);
+  if (error != std::errc() || capability.number <= 0) return std::nullopt;
+  capability.suffix = {rest, end};
+  return capability;
+}
+
+class Nvidia final : public Vendor {
+ public:
+  bool drives(const Device& device) const override { return device.platform == "NVIDIA CUDA"; }
+
+  std::string architecture(cl_device_id id, const Device& /*device*/) const override {
+    cl_uint high = 0;
+    cl_uint low = 0;
+    if (!optional_device_info(id, kCapabilityMajor, sizeof high, &high) ||
+        !optional_device_info(id, kCapabilityMinor, sizeof low, &low)) {
+      return {};
+    }
+    return concat("sm_", high, low);
+  }
+
+  Fit fit(const schema::Target& target, const Device& device) const override {
+    const bool is_ptx = target.form() == schema::Form::Ptx;
+    if (!is_ptx && target.form() != schema::Form::Cubin) return Vendor::fit(target, device);
+    const std::string_view name = view(target.architecture());
+    const auto code = parse_capability(name);
+    const auto gpu = parse_capability(device.architecture);
+    if (!gpu) return {"the driver does not give the device's compute capability"};
+    if (!code) return {concat("its architecture '", name, "' is unknown")};
+
+    const auto mismatch = [&](std::string_view runs_on) {
+      return Fit{concat("it is for ", name, runs_on, ", and the device is ", device.architecture)};
+    };
+    if (code->suffix == "a" && gpu->number != code->number) return mismatch(" alone");
+    const bool crosses_generations = is_ptx && code->suffix.empty();
+    if (crosses_generations && gpu->number < code->number) return mismatch(" and later");
+    if (!crosses_generations &&
+        (gpu->generation() != code->generation() || gpu->number < code->number)) {
+      return mismatch(concat(" and later ", code->generation(), ".x GPUs"));
+    }
+    return {"", 2 * (gpu->number - code->number) + (code->suffix.empty() ? 1 : 0)};
+  }
+
+  std::string native_target(const Device& device) const override {
+    return device.architecture.empty() ? "local" : "nvidia:" + device.architecture;
+  }
+
+  std::vector<EnvironmentSetting> cache_settings(
+      const std::filesystem::path& folder) const override {
+    return {{"CUDA_CACHE_PATH", to_utf8(folder / "nvidia")}};
+  }
+
+  std::vector<std::string_view> libraries() const override {
+    return {"libnvidia-opencl", "nvopencl"};
+  }
+
+  // It stores what it compiles. Its own binaries are PTX, so only a cubin needs no compiling.
+  bool writes_to_disk(schema::Form form, const Device& /*device*/) const override {
+    return form != schema::Form::Cubin;
+  }
+};
+
+}  // namespace
+
+const Vendor& nvidia_vendor() {
+  static const Nvidia kVendor;
+  return kVendor;
+}
+
+}  // namespace clpack::sdk
