@@ -16,6 +16,7 @@ struct Command {
   std::map<std::string, std::string> environment{};  // added to ours
   std::string input{};
   std::optional<std::chrono::seconds> timeout{};  // by default, that of --timeout
+  bool may_prompt = false;                        // it can read from our terminal, if we have one
 };
 
 struct Finished {
@@ -32,6 +33,8 @@ Finished run(const Command& command);
 
 // The output of a command that must succeed. The error has its name, failure and error output.
 std::string run_checked(const Command& command);
+
+void set_default_timeout(std::chrono::seconds timeout);
 
 // This executable, for running its hidden subcommands.
 const Path& own_executable();

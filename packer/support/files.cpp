@@ -1,0 +1,77 @@
+#include "packer/support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <atomic>
+
+#include "packer/support/descriptor.hpp"
+#include "packer/support/janitor.hpp"
+#include "sdk/base/limits.hpp"
+
+namespace clpack::packer {
+namespace {
+
+template <class Buffer>
+Buffer read_regular_file(const Path& path) {
+  // Without O_NONBLOCK, opening a named pipe would wait for ever.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) {
+    fail("cannot read {}: {}", path.native(), system_error_text());
+  }
+  if (!S_ISREG(status.st_mode)) {
+    fail("cannot read {}: it is {}", path.native(),
+         S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+  }
+  if (status.st_size > sdk::limits::kPayloadSize) {
+    fail("{} has {} bytes, past the limit of {}", path.native(), status.st_size,
+         sdk::limits::kPayloadSize);
+  }
+  Buffer buffer(static_cast<size_t>(status.st_size), 0);
+  size_t size = 0;
+  while (size < buffer.size()) {
+    const ssize_t count = read(file.get(), buffer.data() + size, buffer.size() - size);
+    if (count < 0) fail("cannot read {}: {}", path.native(), system_error_text());
+    if (count == 0) break;
+    size += static_cast<size_t>(count);
+  }
+  buffer.resize(size);
+  return buffer;
+}
+
+}  // namespace
+
+std::string read_text(const Path& path) { return read_regular_file<std::string>(path); }
+
+Bytes read_bytes(const Path& path) { return read_regular_file<Bytes>(path); }
+
+void write_scratch(const Path& path, ByteView bytes) {
+  const Descriptor file(
+      open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.is_open()) fail("cannot write {}: {}", path.native(), system_error_text());
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0) fail("cannot write {}: {}", path.native(), system_error_text());
+    bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+}
+
+void write_scratch(const Path& path, std::string_view text) {
+  write_scratch(path, sdk::bytes_of(text));
+}
+
+ScratchFolder::ScratchFolder() {
+  static std::atomic<uint64_t> next = 0;
+  path_ = scratch_root() / std::to_string(next++);
+  if (mkdir(path_.c_str(), S_IRWXU) != 0) {
+    fail("cannot make the temporary folder {}: {}", path_.native(), system_error_text());
+  }
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;  // the janitor tries again
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace clpack::packer
