@@ -1,0 +1,55 @@
+// OpenCL C to LLVM bitcode, by clang.
+#pragma once
+
+#include <set>
+
+#include "packer/plan/job.hpp"
+#include "packer/support/tools.hpp"
+#include "packer/toolchains/source_text.hpp"
+
+namespace clpack::packer {
+
+// As sdk::Device::features: extensions, __opencl_c_* and CL_VERSION_x_y.
+using Features = std::set<std::string, std::less<>>;
+
+// What a source is compiled for.
+struct Machine {
+  std::string triple = "spir64";
+  std::vector<std::string> arguments{};  // more for clang: "-mcpu=gfx1030"
+
+  // They decide the language's features and the device's macros, __OPENCL_VERSION__ and
+  // __IMAGE_SUPPORT__ among them. Job::extensions overrides the macros.
+  Features features{};
+
+  std::string vendor_prefix{};   // see sort_flags
+  OpenConstant open_constant{};  // see constants_text
+};
+
+// The source has an error, which the message shows with its file and line.
+class CompileError : public Error {
+ public:
+  using Error::Error;
+};
+
+class Frontend {
+ public:
+  explicit Frontend(const Tools& tools);  // throws if there is no clang
+  static bool installed(const Tools& tools);
+
+  const Path& clang() const { return clang_; }
+  std::string fingerprint() const;
+
+  // Not optimized, but ready to be. It still has the source's names: see LlvmTool.
+  Bytes compile(const Job& job, const Machine& machine) const;
+
+  // Without line markers, and without the declarations of the built-in functions.
+  std::string preprocess(const Job& job, const Machine& machine) const;
+
+  // Those declarations, for every extension.
+  std::string builtin_declarations() const;
+
+ private:
+  Path clang_;
+};
+
+}  // namespace clpack::packer
