@@ -1,0 +1,67 @@
+import pytest
+
+from support.host import Host
+from support.layer import Layer
+from support.project import Keys, Project
+from support.sandbox import Sandbox
+
+
+@pytest.fixture(scope="session")
+def new_sandbox(tmp_path_factory):
+    return lambda: Sandbox(tmp_path_factory.mktemp("sandbox"))
+
+
+@pytest.fixture(scope="session")
+def keys(new_sandbox):
+    return Keys.generate(new_sandbox())
+
+
+@pytest.fixture(scope="session")
+def new_project(new_sandbox, keys):
+    """Makes a project in a sandbox of its own, for a pack that several tests share."""
+    return lambda: Project(new_sandbox(), keys)
+
+
+@pytest.fixture
+def sandbox(new_sandbox):
+    """The HOME, XDG_CACHE_HOME and TMPDIR of this test's `clpack` and `host`."""
+    return new_sandbox()
+
+
+@pytest.fixture
+def clpack(sandbox):
+    return sandbox.clpack
+
+
+@pytest.fixture
+def project(new_project):
+    """A vendor's machine. It shares no folder with `sandbox`, which is the customer's."""
+    return new_project()
+
+
+@pytest.fixture
+def layer(tmp_path_factory):
+    """Pass it as `layer=` to a host or a command. The test fails if nothing loaded it."""
+    made = Layer(tmp_path_factory.mktemp("layer"))
+    yield made
+    if made.used:
+        made.assert_loaded()
+
+
+@pytest.fixture
+def host(sandbox, keys):
+    """Starts a product: host("pocl7"). Those still running at the end must exit cleanly."""
+    started = []
+
+    def start(driver=None, sandbox=sandbox, **options):
+        started.append(Host(sandbox, keys, driver, **options))
+        return started[-1]
+
+    yield start
+    try:
+        for one in started:
+            if one.process.poll() is None:
+                one.exit()
+    finally:
+        for one in started:
+            one.kill()

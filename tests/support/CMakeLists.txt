@@ -1,0 +1,13 @@
+find_package(OpenCL REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# So that a build folder still works when it is copied to a machine with a GPU.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_executable(clpack-test-host host/main.cpp host/opencl.cpp host/packs.cpp)
+target_link_libraries(clpack-test-host PRIVATE clpack OpenCL::OpenCL nlohmann_json::nlohmann_json)
+
+add_library(clpack-test-layer MODULE layer/control.cpp layer/layer.cpp)
+target_include_directories(clpack-test-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

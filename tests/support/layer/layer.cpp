@@ -1,0 +1,198 @@
+// An OpenCL layer that watches what reaches a real driver, and makes that driver misbehave.
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "tests/support/layer/control.hpp"
+
+namespace layer {
+namespace {
+
+cl_icd_dispatch driver;
+cl_icd_dispatch hooks;
+
+// What a hook has to add to the record of the call that it is in.
+thread_local std::string call_detail;
+
+cl_int answer(std::string_view bytes, size_t size, void* value, size_t* size_out) {
+  if (value != nullptr && size < bytes.size()) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, bytes.data(), bytes.size());
+  if (size_out != nullptr) *size_out = bytes.size();
+  return CL_SUCCESS;
+}
+
+template <auto Query, class Object>
+cl_int overridden_info(Object object, cl_uint name, size_t size, void* value, size_t* size_out) {
+  call_detail = std::to_string(name);
+  const auto file = rule("info " + call_detail);
+  if (!file) return (driver.*Query)(object, name, size, value, size_out);
+  return answer(read_file(*file), size, value, size_out);
+}
+
+// Builds from other source instead, so that the driver never has a copy of the payload.
+cl_program stand_in(cl_context context, cl_int* error) {
+  const std::string source = read_file("stand_in");
+  const char* text = source.c_str();
+  return driver.clCreateProgramWithSource(context, 1, &text, nullptr, error);
+}
+
+cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                              const size_t* sizes, const unsigned char** binaries, cl_int* statuses,
+                              cl_int* error) {
+  bool refused = false;
+  for (cl_uint i = 0; i < count; ++i) {
+    const std::string_view binary(reinterpret_cast<const char*>(binaries[i]), sizes[i]);
+    call_detail += save_payload(binary) + " ";
+    const bool refuse = rule("refuse_binaries") || (rule("macos") && is_marked(binary));
+    if (statuses != nullptr) statuses[i] = refuse ? CL_INVALID_BINARY : CL_SUCCESS;
+    refused = refused || refuse;
+  }
+  if (refused) {
+    *error = CL_INVALID_BINARY;
+    return nullptr;
+  }
+  if (rule("stand_in")) return stand_in(context, error);
+  return driver.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses,
+                                          error);
+}
+
+cl_program create_with_il(cl_context context, const void* module, size_t size, cl_int* error) {
+  call_detail = save_payload({static_cast<const char*>(module), size});
+  if (rule("stand_in")) return stand_in(context, error);
+  return driver.clCreateProgramWithIL(context, module, size, error);
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void(CL_CALLBACK* notify)(cl_program, void*), void* user) {
+  if (options != nullptr) call_detail = options;
+  return driver.clBuildProgram(program, count, devices, options, notify, user);
+}
+
+cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info name, size_t size,
+                  void* value, size_t* size_out) {
+  if (const auto file = rule("info " + std::to_string(name))) {
+    return answer(read_file(*file), size, value, size_out);
+  }
+  return driver.clGetProgramBuildInfo(program, device, name, size, value, size_out);
+}
+
+// As on macOS 10.14, a binary that is saved after a build or a link will not load again.
+void mark_executables(cl_program program, const char* const* binaries, size_t count) {
+  std::vector<cl_device_id> devices(count);
+  std::vector<size_t> sizes(count);
+  driver.clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), devices.data(),
+                          nullptr);
+  driver.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes.data(),
+                          nullptr);
+  for (size_t i = 0; i < count; ++i) {
+    cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+    driver.clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BINARY_TYPE, sizeof type, &type,
+                                 nullptr);
+    if (binaries[i] != nullptr && type != CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT) {
+      mark({binaries[i], sizes[i]});
+    }
+  }
+}
+
+cl_int program_info(cl_program program, cl_program_info name, size_t size, void* value,
+                    size_t* size_out) {
+  const cl_int error =
+      overridden_info<&cl_icd_dispatch::clGetProgramInfo>(program, name, size, value, size_out);
+  if (error == CL_SUCCESS && name == CL_PROGRAM_BINARIES && value != nullptr && rule("macos")) {
+    mark_executables(program, static_cast<const char* const*>(value), size / sizeof(char*));
+  }
+  return error;
+}
+
+// Puts faults and a record in front of one entry of the table.
+template <auto Entry, class Result, class... Arguments>
+void watch(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
+  static const char* const name = function;
+  static const auto call = next;
+  hooks.*Entry = [](Arguments... given) -> Result {
+    std::tuple arguments(given...);
+    call_detail.clear();
+    cl_int error = injected_error(name);
+    const void* program = nullptr;
+    Result result{};
+    if constexpr (std::is_pointer_v<Result>) {
+      cl_int* error_out = std::exchange(std::get<sizeof...(Arguments) - 1>(arguments), &error);
+      if (error == CL_SUCCESS) result = std::apply(call, arguments);
+      if (error_out != nullptr) *error_out = error;
+      if constexpr (std::is_same_v<Result, cl_program>) program = result;
+    } else {
+      if (error == CL_SUCCESS) error = std::apply(call, arguments);
+      result = error;
+      if constexpr (std::is_same_v<std::tuple_element_t<0, decltype(arguments)>, cl_program>) {
+        program = std::get<0>(arguments);
+      }
+    }
+    record(name, error, program, call_detail);
+    return result;
+  };
+}
+
+void install_hooks() {
+  hooks = driver;
+  hooks.clGetPlatformInfo = overridden_info<&cl_icd_dispatch::clGetPlatformInfo>;
+  hooks.clGetDeviceInfo = overridden_info<&cl_icd_dispatch::clGetDeviceInfo>;
+  hooks.clCreateProgramWithBinary = create_with_binary;
+  hooks.clCreateProgramWithIL = create_with_il;
+  hooks.clBuildProgram = build;
+  hooks.clGetProgramBuildInfo = build_info;
+  hooks.clGetProgramInfo = program_info;
+
+#define WATCH(name) watch<&cl_icd_dispatch::name>(#name, hooks.name)
+  WATCH(clGetPlatformIDs);
+  WATCH(clGetPlatformInfo);
+  WATCH(clGetDeviceIDs);
+  WATCH(clGetDeviceInfo);
+  WATCH(clCreateContext);
+  WATCH(clGetContextInfo);
+  WATCH(clRetainContext);
+  WATCH(clReleaseContext);
+  WATCH(clCreateProgramWithSource);
+  WATCH(clCreateProgramWithBinary);
+  WATCH(clCreateProgramWithIL);
+  WATCH(clSetProgramSpecializationConstant);
+  WATCH(clBuildProgram);
+  WATCH(clCompileProgram);
+  WATCH(clLinkProgram);
+  WATCH(clGetProgramInfo);
+  WATCH(clGetProgramBuildInfo);
+  WATCH(clRetainProgram);
+  WATCH(clReleaseProgram);
+  WATCH(clCreateKernel);
+  WATCH(clGetKernelArgInfo);
+  WATCH(clGetKernelWorkGroupInfo);
+  WATCH(clReleaseKernel);
+#undef WATCH
+}
+
+}  // namespace
+}  // namespace layer
+
+extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info param_name,
+                                                                size_t param_value_size,
+                                                                void* param_value,
+                                                                size_t* param_value_size_ret) {
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  return layer::answer({reinterpret_cast<const char*>(&version), sizeof version}, param_value_size,
+                       param_value, param_value_size_ret);
+}
+
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(
+    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+    const cl_icd_dispatch** layer_dispatch_ret) {
+  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof(cl_icd_dispatch) / sizeof(void*));
+  std::memcpy(&layer::driver, target_dispatch, *num_entries_ret * sizeof(void*));
+  layer::install_hooks();
+  *layer_dispatch_ret = &layer::hooks;
+  layer::record("loaded", CL_SUCCESS);
+  return CL_SUCCESS;
+}

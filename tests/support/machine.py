@@ -1,0 +1,67 @@
+"""Where the build, the tools and the OpenCL drivers are on this machine."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLPACK_BUILD_DIR", ROOT / "build")).resolve()
+DEV_HOME = Path(os.environ.get("CLPACK_DEV_HOME", Path.home() / ".cache/clpack-dev"))
+
+ALL_DRIVERS = ("pocl3", "clover", "rusticl", "pocl6", "pocl7", "intel2025", "intel2026")
+SPIRV_DRIVERS = ("clover", "pocl6", "pocl7", "intel2025", "intel2026")
+
+
+def missing(what):
+    """Leaves the test out and says so in the summary. Under CI, nothing may be left out."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is not installed", pytrace=False)
+    pytest.skip(f"{what} is not installed: run scripts/setup")
+
+
+def tool(name):
+    """The path of a program on PATH."""
+    return shutil.which(name) or missing(name)
+
+
+def built(name):
+    """The path of something in the build folder, such as bin/clpack."""
+    path = BUILD / name
+    if not path.exists():
+        pytest.fail(f"{path} is not built; CLPACK_BUILD_DIR names another folder", pytrace=False)
+    return path
+
+
+@dataclass
+class Driver:
+    library: str  # what its ICD file holds
+    variables: dict = field(default_factory=dict)
+
+
+_DEBIAN = {
+    "pocl3": ("pocl.icd", {}),
+    "clover": ("mesa.icd", {"LP_CL": "1"}),
+    "rusticl": ("rusticl.icd", {"RUSTICL_ENABLE": "llvmpipe"}),
+}
+
+
+def find_driver(name):
+    if name == "nvidia":
+        return Driver("libnvidia-opencl.so.1")
+    if name in _DEBIAN:
+        file, variables = _DEBIAN[name]
+        icd = Path("/etc/OpenCL/vendors", file)
+    elif name in ("pocl6", "pocl7"):
+        icd, variables = DEV_HOME / name / "etc/OpenCL/vendors/pocl.icd", {}
+    elif name in ("intel2025", "intel2026"):
+        icd = DEV_HOME / name / "etc/OpenCL/vendors/intel-ocl-cpu.icd"
+        # With Debian's older libstdc++ the runtime is silently absent.
+        variables = {"LD_PRELOAD": str(DEV_HOME / name / "lib/libstdc++.so.6")}
+    else:
+        raise ValueError(f"no driver is called {name}")
+    if not icd.exists():
+        missing(f"the OpenCL driver {name}")
+    return Driver(icd.read_text().strip(), variables)
