@@ -1,0 +1,108 @@
+# How a pack or keys get into a target: an object file, and a part of the target's own
+# <clpack/embedded.h>.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.22)
+
+# A C name for a CMake name. The hash keeps "a-b" and "a_b" apart in one executable.
+function(_clpack_symbol variable kind name)
+  string(MAKE_C_IDENTIFIER "clpack_${kind}_of_${name}" symbol)
+  string(SHA256 hash "${name}")
+  string(SUBSTRING ${hash} 0 8 hash)
+  set(${variable} ${symbol}_${hash} PARENT_SCOPE)
+endfunction()
+
+# The generated code is both C and C++, for a project that has only one of them.
+function(_clpack_source_path variable name)
+  set(extension cpp)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(extension c)
+  endif()
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/clpack-embedded")
+  set(${variable} "${CMAKE_CURRENT_BINARY_DIR}/clpack-embedded/${name}.${extension}" PARENT_SCOPE)
+endfunction()
+
+# A library of its own keeps the code out of the product's unity files, precompiled headers and LTO.
+function(_clpack_add_objects objects)
+  add_library(${objects} OBJECT ${ARGN})
+  target_link_libraries(${objects} PRIVATE clpack::clpack)
+  target_compile_options(${objects} PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU,Clang,AppleClang>:-fno-lto>
+                         $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-fno-lto>)
+  set_target_properties(${objects} PROPERTIES
+                        POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF
+                        INTERPROCEDURAL_OPTIMIZATION OFF AUTOMOC OFF
+                        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+endfunction()
+
+# Links the target to the SDK, and gives it a <clpack/embedded.h> that later calls add to.
+function(_clpack_prepare_target target)
+  if(NOT TARGET ${target})
+    message(FATAL_ERROR "clpack: there is no target ${target} to embed in. Add it first.")
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(NOT type MATCHES "^(EXECUTABLE|(SHARED|MODULE|STATIC)_LIBRARY)$")
+    message(FATAL_ERROR "clpack: ${target} is not an executable, or a shared or static library")
+  endif()
+  get_target_property(folder ${target} CLPACK_HEADERS)
+  if(folder)
+    return()
+  endif()
+
+  get_target_property(folder ${target} BINARY_DIR)
+  string(APPEND folder "/clpack-embedded/${target}")
+  set_target_properties(${target} PROPERTIES CLPACK_HEADERS "${folder}/clpack/embedded")
+  target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+  file(GENERATE OUTPUT "${folder}/clpack/embedded.h"
+       INPUT "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded/embedded.h.in" TARGET ${target})
+
+  # target_link_libraries would force its keyword form, or its plain one, on the product.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES clpack::clpack)
+  if(type STREQUAL "STATIC_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                 $<LINK_ONLY:clpack::clpack>)
+  endif()
+endfunction()
+
+# The template reads the caller's variables.
+function(_clpack_attach target objects template header)
+  get_target_property(folder ${target} CLPACK_HEADERS)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded/${template}" "${folder}/${header}"
+                 @ONLY)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+endfunction()
+
+# The assembler or resource compiler copies the file in. An array in C would take minutes.
+function(_clpack_embed_pack name pack)
+  set(templates "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded")
+  string(MAKE_C_IDENTIFIER "${name}" identifier)
+  _clpack_symbol(function pack ${name})
+  _clpack_source_path(sources ${name}_clpack_data)
+  if(MSVC)
+    enable_language(RC)
+    set(holder "${sources}.rc")
+    configure_file("${templates}/resource.c.in" "${sources}" @ONLY)
+    configure_file("${templates}/resource.rc.in" "${holder}" @ONLY)
+    list(APPEND sources "${holder}")
+  else()
+    set(holder "${sources}")
+    string(REGEX REPLACE "[\"\\\\]" "\\\\\\\\\\\\\\0" quoted_pack "${pack}")
+    configure_file("${templates}/incbin.c.in" "${holder}" @ONLY)
+  endif()
+  set_source_files_properties("${holder}" PROPERTIES OBJECT_DEPENDS "${pack}")
+  _clpack_add_objects(${name}_clpack_data ${sources})
+  add_dependencies(${name}_clpack_data ${name}_clpack)
+  # A compiler cache does not see the pack, so it could give back an object with an older one.
+  set_target_properties(${name}_clpack_data PROPERTIES C_COMPILER_LAUNCHER ""
+                        CXX_COMPILER_LAUNCHER "")
+
+  foreach(target IN LISTS ARGN)
+    _clpack_prepare_target(${target})
+    get_target_property(type ${target} TYPE)
+    if(MSVC AND type STREQUAL "STATIC_LIBRARY")
+      message(FATAL_ERROR "clpack_add_pack: MSVC drops a resource from a static library. Embed "
+                          "${name} in the executable or DLL that links ${target}.")
+    endif()
+    _clpack_attach(${target} ${name}_clpack_data pack.h.in ${name}.clpack.h)
+    set_property(TARGET ${target} APPEND_STRING PROPERTY CLPACK_INCLUDES
+                 "#include \"embedded/${name}.clpack.h\"\n")
+  endforeach()
+endfunction()
