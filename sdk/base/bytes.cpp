@@ -17,6 +17,12 @@ std::string to_hex(ByteView bytes) {
   return hex;
 }
 
+Bytes join_bytes(std::initializer_list<ByteView> parts) {
+  Bytes joined;
+  for (const ByteView part : parts) joined.insert(joined.end(), part.begin(), part.end());
+  return joined;
+}
+
 void wipe(void* data, size_t size) noexcept {
   if (size > 0) OPENSSL_cleanse(data, size);
 }

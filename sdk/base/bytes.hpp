@@ -3,6 +3,7 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
@@ -25,6 +26,15 @@ inline std::string_view text_of(ByteView bytes) {
 }
 
 std::string to_hex(ByteView bytes);
+Bytes join_bytes(std::initializer_list<ByteView> parts);
+
+// The first N of `bytes`, which must hold that many.
+template <size_t N>
+std::array<uint8_t, N> to_array(ByteView bytes) {
+  std::array<uint8_t, N> copy{};
+  std::memcpy(copy.data(), bytes.data(), N);
+  return copy;
+}
 
 template <std::unsigned_integral T>
 std::array<uint8_t, sizeof(T)> little_endian(T value) {

@@ -14,7 +14,7 @@ enum class KeyKind { kSigner, kProductKey, kRecipient };  // .sign.pub, .product
 // The 32 raw bytes of a key in PEM or DER. CLPACK_ERROR_BAD_KEY says what it is instead.
 Secret parse_key(KeyKind kind, ByteView data);
 Secret read_key(KeyKind kind, const Path& path);
-PublicKey to_public_key(ByteView raw);
+inline PublicKey to_public_key(ByteView raw) { return to_array<kKeySize>(raw); }
 
 // Names a signer or recipient in a header.
 Digest key_id(const PublicKey& key);

@@ -32,16 +32,11 @@ namespace clpack::sdk {
   X(clReleaseKernel)               \
   X(clGetExtensionFunctionAddressForPlatform)
 
-// Null in a loader that stops at OpenCL 1.2.
-#define CLPACK_NEWER_OPENCL_FUNCTIONS(X) \
-  X(clCreateProgramWithIL)               \
-  X(clSetProgramSpecializationConstant)
-
 struct OpenCl {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define CLPACK_DECLARE(name) decltype(&::name) name = nullptr;
   CLPACK_OPENCL_FUNCTIONS(CLPACK_DECLARE)
-  CLPACK_NEWER_OPENCL_FUNCTIONS(CLPACK_DECLARE)
+  CLPACK_DECLARE(clCreateProgramWithIL)  // null in a loader that stops at OpenCL 1.2
 #undef CLPACK_DECLARE
 };
 
@@ -51,8 +46,24 @@ const OpenCl& opencl();
 // "CL_INVALID_BINARY (-42)".
 std::string opencl_error_name(cl_int error);
 
+bool is_out_of_memory(cl_int error);
+
 // Throws CLPACK_ERROR_OUT_OF_MEMORY or CLPACK_ERROR_OPENCL, naming `call`.
 void check_opencl(cl_int error, std::string_view call);
+
+// A string property, through any of the clGet*Info calls: `query` takes their last three arguments.
+template <class Query>
+std::string query_text(std::string_view call, Query query) {
+  size_t size = 0;
+  check_opencl(query(0, nullptr, &size), call);
+  std::string text(size, '\0');
+  if (size > 0) check_opencl(query(size, text.data(), nullptr), call);
+  text.resize(std::char_traits<char>::length(text.c_str()));
+  return text;
+}
+
+cl_platform_id platform_of(cl_device_id device);
+std::string platform_text(cl_platform_id platform, cl_platform_info name);
 
 // Every device of every platform. This starts the drivers.
 std::vector<cl_device_id> all_devices();
@@ -60,6 +71,6 @@ std::vector<cl_device_id> all_devices();
 // A property that not every device has: false if this one lacks it.
 bool optional_device_info(cl_device_id device, cl_device_info name, size_t size, void* value);
 
-Device identify(cl_device_id device);
+Device identify(cl_device_id id);
 
 }  // namespace clpack::sdk

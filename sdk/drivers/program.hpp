@@ -38,8 +38,17 @@ std::string build_log(cl_program program, cl_device_id device);
 std::vector<std::string> kernel_names(cl_program program);
 Secret program_binary(cl_program program, cl_device_id device);
 
-// Creates and builds a payload of any form, as a load does.
-ProgramHandle load_payload(cl_context context, DeviceList devices, schema::Form form,
-                           std::span<const ByteView> payloads, const std::string& options);
+// The two steps of loading a payload of any form, one for each device. After the first the driver
+// has its own copy.
+ProgramHandle create_from_payload(cl_context context, DeviceList devices, schema::Form form,
+                                  std::span<const ByteView> payloads);
+ProgramHandle build_payload(cl_context context, DeviceList devices, schema::Form form,
+                            ProgramHandle created, const std::string& options);
+
+inline ProgramHandle load_payload(cl_context context, DeviceList devices, schema::Form form,
+                                  std::span<const ByteView> payloads, const std::string& options) {
+  return build_payload(context, devices, form,
+                       create_from_payload(context, devices, form, payloads), options);
+}
 
 }  // namespace clpack::sdk

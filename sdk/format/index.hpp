@@ -23,10 +23,22 @@ inline ByteView bytes_of(const schema::Digest& digest) {
   return {digest.bytes()->data(), digest.bytes()->size()};
 }
 
+inline bool is_from_driver(schema::Form form) {
+  return form == schema::Form::DriverBinary || form == schema::Form::DriverObject;
+}
+
+inline bool is_portable(schema::Form form) {
+  return form == schema::Form::Ptx || form == schema::Form::Spirv;
+}
+
+constexpr size_t kPatchSize = 16;
+
+struct Header;
+
 // A pack's index, after every rule in docs/format.md has been checked: its positions are in range.
 class Index {
  public:
-  Index(Secret bytes, uint32_t blob_count);
+  Index(Secret bytes, const Header& header);
 
   const schema::Index& root() const { return *root_; }
   const auto& programs() const { return items(root_->programs()); }
@@ -51,7 +63,7 @@ class Index {
 
  private:
   Secret bytes_;
-  const schema::Index* root_;
+  const schema::Index* root_ = nullptr;
 };
 
 }  // namespace clpack::sdk

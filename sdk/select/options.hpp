@@ -11,10 +11,14 @@ namespace clpack::sdk {
 using Defines = std::map<std::string, std::string, std::less<>>;
 
 struct Options {
-  Defines defines;                    // -DX is X=1; the last duplicate wins; -UX removes X
-  std::vector<std::string> includes;  // -I, in order
-  std::vector<std::string> flags;     // the rest but -w, in order and without duplicates
+  Defines defines;                     // -DX is X=1; the last duplicate wins; -UX removes X
+  std::vector<std::string> undefined;  // by a -U that no -D follows
+  std::vector<std::string> includes;   // -I, in order
+  std::vector<std::string> flags;      // the rest but -w, in order and without duplicates
 };
+
+// Splits at white space. Quotes group, and a backslash makes a quote, backslash or space plain.
+std::vector<std::string> split_words(std::string_view text);
 
 // Throws CLPACK_ERROR_INVALID_ARGUMENT for an open quote or a -D without a name.
 Options parse_options(std::string_view text);

@@ -1,0 +1,99 @@
+// Keys as files hold them. OpenSSL's decoders take milliseconds to start, and RFC 8410 gives each
+// of our keys one encoding, so we compare with that.
+#include <openssl/pem.h>
+
+#include <algorithm>
+
+#include "sdk/base/failure.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/crypto/key_ring.hpp"
+#include "sdk/crypto/openssl.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+struct KeyEncoding {
+  std::optional<KeyKind> kind;
+  std::string_view prefix;  // the DER before the 32 raw bytes
+  std::string_view description;
+};
+
+constexpr std::array<KeyEncoding, 4> kKeyEncodings = {{
+    {KeyKind::kSigner, "\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00"sv,
+     "a signer's Ed25519 public key (NAME.sign.pub)"},
+    {KeyKind::kRecipient, "\x30\x2a\x30\x05\x06\x03\x2b\x65\x6e\x03\x21\x00"sv,
+     "a product's X25519 public key (NAME.product.pub)"},
+    {KeyKind::kProductKey, "\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x6e\x04\x22\x04\x20"sv,
+     "a product's X25519 private key (NAME.product.pem)"},
+    {std::nullopt, "\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20"sv,
+     "a private signing key (NAME.sign.pem), which must never ship"},
+}};
+
+const KeyEncoding* encoding_of(ByteView der) {
+  const auto* found = std::ranges::find_if(kKeyEncodings, [&](const KeyEncoding& encoding) {
+    return der.size() == encoding.prefix.size() + kKeySize &&
+           text_of(der).starts_with(encoding.prefix);
+  });
+  return found != kKeyEncodings.end() ? &*found : nullptr;
+}
+
+struct PemBlock {
+  std::string label;  // empty if there is no block
+  Secret der;
+};
+
+PemBlock read_pem(ByteView text) {
+  const ErrorQueueGuard guard;
+  const Owned<BIO, BIO_free> input(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
+  char* label = nullptr;
+  char* headers = nullptr;
+  uint8_t* der = nullptr;
+  long size = 0;
+  if (!input || PEM_read_bio_ex(input.get(), &label, &headers, &der, &size,
+                                PEM_FLAG_SECURE | PEM_FLAG_EAY_COMPATIBLE) != 1) {
+    return {};
+  }
+  const auto release = [&](uint8_t* bytes) {
+    OPENSSL_secure_free(label);
+    OPENSSL_secure_free(headers);
+    OPENSSL_secure_clear_free(bytes, static_cast<size_t>(size));
+  };
+  const std::unique_ptr<uint8_t, decltype(release)> owner(der, release);
+  return {label, Secret(ByteView(der, static_cast<size_t>(size)))};
+}
+
+}  // namespace
+
+Secret parse_key(KeyKind kind, ByteView data) {
+  if (data.size() > limits::kKeyFileSize) fail(CLPACK_ERROR_LIMIT, "a key is at most 64 KiB");
+  PemBlock pem;
+  if (encoding_of(data) == nullptr) pem = read_pem(data);
+  const ByteView der = pem.label.empty() ? data : ByteView(pem.der);
+  const KeyEncoding* encoding = encoding_of(der);
+  if (encoding != nullptr && encoding->kind == kind) return Secret(der.last(kKeySize));
+
+  std::string_view found = "a key of another algorithm or form";
+  if (encoding != nullptr) {
+    found = encoding->description;
+  } else if (pem.label.empty()) {
+    found = "neither PEM in ASCII or UTF-8, nor DER";
+  } else if (pem.label.starts_with("ENCRYPTED")) {
+    found = "a key under a passphrase";
+  }
+  fail(CLPACK_ERROR_BAD_KEY, "expected ",
+       std::ranges::find(kKeyEncodings, kind, &KeyEncoding::kind)->description, ", but this is ",
+       found);
+}
+
+Secret read_key(KeyKind kind, const Path& path) {
+  const Secret data = read_file(path, limits::kKeyFileSize);
+  try {
+    return parse_key(kind, data);
+  } catch (const Failure& failure) {
+    fail(failure.status(), to_utf8(path), ": ", failure.what());
+  }
+}
+
+}  // namespace clpack::sdk

@@ -1,0 +1,26 @@
+#include "sdk/crypto/openssl.hpp"
+
+#include <openssl/provider.h>
+
+#include "sdk/base/failure.hpp"
+
+namespace clpack::sdk {
+
+OSSL_LIB_CTX* crypto_context() {
+  // Never freed: OpenSSL's own exit handler may run before ours.
+  static OSSL_LIB_CTX* const context = [] {
+    Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> created(OSSL_LIB_CTX_new());
+    check_openssl(created && OSSL_PROVIDER_load(created.get(), "default") != nullptr,
+                  "OSSL_PROVIDER_load");
+    return created.release();
+  }();
+  return context;
+}
+
+void check_openssl(bool succeeded, const char* call) {
+  if (succeeded) return;
+  if (ERR_GET_REASON(ERR_peek_last_error()) == ERR_R_MALLOC_FAILURE) throw std::bad_alloc();
+  fail(CLPACK_ERROR_INTERNAL, "OpenSSL's ", call, " failed");
+}
+
+}  // namespace clpack::sdk

@@ -1,0 +1,149 @@
+#include "sdk/crypto/primitives.hpp"
+
+#include <openssl/core_names.h>
+#include <openssl/rand.h>
+
+#include <climits>
+
+#include "sdk/base/failure.hpp"
+#include "sdk/crypto/openssl.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+using CipherContext = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
+using DigestContext = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
+
+// Looking an algorithm up costs more than a short use of it, so each is fetched once.
+template <auto Fetch>
+auto* fetched(const char* name) {
+  static auto* const algorithm = [name] {
+    auto* found = Fetch(crypto_context(), name, nullptr);
+    check_openssl(found != nullptr, name);
+    return found;
+  }();
+  return algorithm;
+}
+
+Digest sha256_of(Parts parts) {
+  const ErrorQueueGuard guard;
+  const DigestContext context(EVP_MD_CTX_new());
+  bool ok =
+      context && EVP_DigestInit_ex2(context.get(), fetched<EVP_MD_fetch>("SHA256"), nullptr) == 1;
+  for (const ByteView part : parts) {
+    ok = ok && EVP_DigestUpdate(context.get(), part.data(), part.size()) == 1;
+  }
+  Digest digest{};
+  check_openssl(ok && EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1, "SHA-256");
+  return digest;
+}
+
+// Each step of HKDF is one HMAC. OpenSSL's own HKDF frees its salt unwiped, and HPKE's is secret.
+Secret hmac_sha256(ByteView key, Parts parts, ByteView last = {}) {
+  const ErrorQueueGuard guard;
+  std::string digest_name = "SHA256";
+  const std::array parameters = {
+      OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest_name.data(), 0),
+      OSSL_PARAM_construct_end()};
+  const Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> context(
+      EVP_MAC_CTX_new(fetched<EVP_MAC_fetch>("HMAC")));
+  bool ok = context && EVP_MAC_init(context.get(), key.data(), key.size(), parameters.data()) == 1;
+  for (const ByteView part : parts) {
+    ok = ok && EVP_MAC_update(context.get(), part.data(), part.size()) == 1;
+  }
+  ok = ok && EVP_MAC_update(context.get(), last.data(), last.size()) == 1;
+  Secret mac(kKeySize);
+  size_t written = 0;
+  check_openssl(ok && EVP_MAC_final(context.get(), mac.data(), &written, mac.size()) == 1, "HMAC");
+  return mac;
+}
+
+void feed_cipher(EVP_CIPHER_CTX* context, ByteView input, uint8_t* output) {
+  if (input.empty()) return;
+  if (input.size() > INT_MAX) fail(CLPACK_ERROR_LIMIT, "cannot encrypt 2 GiB or more at once");
+  int written = 0;
+  check_openssl(EVP_CipherUpdate(context, output, &written, input.data(),
+                                 static_cast<int>(input.size())) == 1,
+                "AES-GCM");
+}
+
+CipherContext start_cipher(ByteView key, const Nonce& nonce, ByteView associated, bool encrypt) {
+  CipherContext context(EVP_CIPHER_CTX_new());
+  check_openssl(context && key.size() == kKeySize &&
+                    EVP_CipherInit_ex2(context.get(), fetched<EVP_CIPHER_fetch>("AES-256-GCM"),
+                                       key.data(), nonce.data(), encrypt ? 1 : 0, nullptr) == 1,
+                "AES-GCM");
+  feed_cipher(context.get(), associated, nullptr);
+  return context;
+}
+
+}  // namespace
+
+void fill_random(MutableBytes bytes) {
+  const ErrorQueueGuard guard;
+  check_openssl(RAND_priv_bytes_ex(crypto_context(), bytes.data(), bytes.size(), 256) == 1,
+                "random generator");
+}
+
+Digest sha256(ByteView bytes) { return sha256_of({bytes}); }
+
+FieldHash& FieldHash::add(ByteView field) {
+  state_ = sha256_of({state_, little_endian(uint64_t{field.size()}), field});
+  return *this;
+}
+
+Secret hkdf_extract(ByteView salt, Parts key_material) {
+  constexpr Digest kNoSalt{};
+  return hmac_sha256(salt.empty() ? kNoSalt : salt, key_material);
+}
+
+Secret hkdf_expand(ByteView key, Parts info, size_t size) {
+  if (size > kKeySize) fail(CLPACK_ERROR_INTERNAL, "HKDF was asked for more than one block");
+  Secret block = hmac_sha256(key, info, little_endian(uint8_t{1}));
+  block.truncate(size);
+  return block;
+}
+
+Bytes aead_seal(ByteView key, const Nonce& nonce, ByteView plaintext, ByteView associated) {
+  const ErrorQueueGuard guard;
+  const CipherContext context = start_cipher(key, nonce, associated, true);
+  Bytes sealed(plaintext.size() + kTagSize);
+  feed_cipher(context.get(), plaintext, sealed.data());
+  uint8_t* const tag = sealed.data() + plaintext.size();
+  int written = 0;
+  check_openssl(EVP_CipherFinal_ex(context.get(), tag, &written) == 1 &&
+                    EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_AEAD_GET_TAG, kTagSize, tag) == 1,
+                "AES-GCM");
+  return sealed;
+}
+
+std::optional<Secret> aead_open(ByteView key, const Nonce& nonce, Secret sealed,
+                                ByteView associated) {
+  if (sealed.size() < kTagSize) return std::nullopt;
+  const ErrorQueueGuard guard;
+  const CipherContext context = start_cipher(key, nonce, associated, false);
+  const size_t size = sealed.size() - kTagSize;
+  uint8_t* const tag = sealed.data() + size;
+  feed_cipher(context.get(), {sealed.data(), size}, sealed.data());
+  check_openssl(EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_AEAD_SET_TAG, kTagSize, tag) == 1,
+                "AES-GCM");
+  int written = 0;
+  if (EVP_CipherFinal_ex(context.get(), tag, &written) != 1) return std::nullopt;
+  sealed.truncate(size);
+  return sealed;
+}
+
+bool ed25519_verify(const PublicKey& key, ByteView message, const Signature& signature) {
+  const ErrorQueueGuard guard;
+  const OwnedKey signer(
+      EVP_PKEY_new_raw_public_key_ex(crypto_context(), "ED25519", nullptr, key.data(), key.size()));
+  const DigestContext context(EVP_MD_CTX_new());
+  check_openssl(signer && context &&
+                    EVP_DigestVerifyInit_ex(context.get(), nullptr, nullptr, crypto_context(),
+                                            nullptr, signer.get(), nullptr) == 1,
+                "Ed25519");
+  return EVP_DigestVerify(context.get(), signature.data(), signature.size(), message.data(),
+                          message.size()) == 1;
+}
+
+}  // namespace clpack::sdk

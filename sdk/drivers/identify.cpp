@@ -1,0 +1,116 @@
+// Asks a driver for all that selection may know of a device.
+#include <charconv>
+
+#include "sdk/base/text.hpp"
+#include "sdk/drivers/opencl.hpp"
+#include "sdk/drivers/vendor.hpp"
+#include "sdk/platform/platform.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+std::string device_text(cl_device_id id, cl_device_info name) {
+  return query_text("clGetDeviceInfo", [&](size_t size, void* value, size_t* needed) {
+    return opencl().clGetDeviceInfo(id, name, size, value, needed);
+  });
+}
+
+template <class T>
+T device_value(cl_device_id id, cl_device_info name) {
+  T value{};
+  check_opencl(opencl().clGetDeviceInfo(id, name, sizeof value, &value, nullptr),
+               "clGetDeviceInfo");
+  return value;
+}
+
+std::vector<uint32_t> spirv_versions(cl_device_id id) {
+  constexpr std::string_view kPrefix = "SPIR-V_1.";
+  std::vector<uint32_t> versions;
+  const std::string names = device_text(id, CL_DEVICE_IL_VERSION);
+  for (const std::string_view name : split(names, " ")) {
+    uint8_t minor = 0;
+    if (name.starts_with(kPrefix) &&
+        std::from_chars(name.data() + kPrefix.size(), name.data() + name.size(), minor).ec ==
+            std::errc()) {
+      versions.push_back(0x10000 | uint32_t{minor} << 8);
+    }
+  }
+  return versions;
+}
+
+void add_listed_features(cl_device_id id, Device& device) {
+  size_t size = 0;
+  check_opencl(opencl().clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES, 0, nullptr, &size),
+               "clGetDeviceInfo");
+  std::vector<cl_name_version> features(size / sizeof(cl_name_version));
+  if (features.empty()) return;
+  check_opencl(
+      opencl().clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES,
+                               features.size() * sizeof(cl_name_version), features.data(), nullptr),
+      "clGetDeviceInfo");
+  for (cl_name_version& feature : features) {
+    feature.name[sizeof feature.name - 1] = '\0';
+    device.features.emplace(feature.name);
+  }
+}
+
+// Before OpenCL 3.0 there is no list of features: they follow from versions and extensions.
+void add_implied_features(cl_device_id id, Device& device) {
+  auto& features = device.features;
+  const bool images = device_value<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
+  if (images) features.emplace("__opencl_c_images");
+  if (features.contains("cl_khr_fp64")) features.emplace("__opencl_c_fp64");
+  if (features.contains("cl_khr_3d_image_writes")) features.emplace("__opencl_c_3d_image_writes");
+  if (features.contains("cl_khr_subgroups")) features.emplace("__opencl_c_subgroups");
+  if (device_text(id, CL_DEVICE_PROFILE) == "FULL_PROFILE" || features.contains("cles_khr_int64")) {
+    features.emplace("__opencl_c_int64");
+  }
+  if (!version_at_least(device_text(id, CL_DEVICE_OPENCL_C_VERSION), "2.0")) return;
+  features.insert({"__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst",
+                   "__opencl_c_atomic_scope_device", "__opencl_c_atomic_scope_all_devices",
+                   "__opencl_c_device_enqueue", "__opencl_c_generic_address_space",
+                   "__opencl_c_pipes", "__opencl_c_program_scope_global_variables",
+                   "__opencl_c_work_group_collective_functions"});
+  if (images) features.emplace("__opencl_c_read_write_images");
+}
+
+void add_features(cl_device_id id, Device& device) {
+  const std::string extensions = device_text(id, CL_DEVICE_EXTENSIONS);
+  for (const std::string_view extension : split(extensions, " ")) {
+    device.features.emplace(extension);
+  }
+  for (const std::string_view version : {"1_0", "1_1", "1_2", "2_0", "2_1", "2_2", "3_0", "3_1"}) {
+    if (version_at_least(device.version, version)) {
+      device.features.insert(concat("CL_VERSION_", version));
+    }
+  }
+  if (device.features.contains("CL_VERSION_3_0")) {
+    add_listed_features(id, device);
+  } else {
+    add_implied_features(id, device);
+  }
+}
+
+}  // namespace
+
+Device identify(cl_device_id id) {
+  cl_platform_id platform = platform_of(id);
+  Device device;
+  device.platform = platform_text(platform, CL_PLATFORM_NAME);
+  device.platform_version = platform_text(platform, CL_PLATFORM_VERSION);
+  device.name = device_text(id, CL_DEVICE_NAME);
+  device.vendor = device_text(id, CL_DEVICE_VENDOR);
+  device.version = device_text(id, CL_DEVICE_VERSION);
+  device.driver_version = device_text(id, CL_DRIVER_VERSION);
+  device.host_cpu = host_cpu();
+  device.is_cpu = (device_value<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  device.address_bits = device_value<cl_uint>(id, CL_DEVICE_ADDRESS_BITS);
+  add_features(id, device);
+  if (device.features.contains("CL_VERSION_2_1") || device.features.contains("cl_khr_il_program")) {
+    device.spirv_versions = spirv_versions(id);
+  }
+  device.architecture = vendor_of(device).architecture(id, device);
+  return device;
+}
+
+}  // namespace clpack::sdk

@@ -1,0 +1,113 @@
+#include "sdk/select/candidates.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "sdk/base/text.hpp"
+#include "sdk/drivers/vendor.hpp"
+#include "sdk/select/identity.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+std::string spirv_version_name(uint32_t version) {
+  return concat(version >> 16, '.', (version >> 8) & 0xff);
+}
+
+std::string spirv_mismatch(const schema::Target& target, const Device& device) {
+  if (device.spirv_versions.empty()) return "the driver takes no SPIR-V";
+  const uint32_t newest = std::ranges::max(device.spirv_versions);
+  if (newest < target.spirv_version()) {
+    return concat("it is SPIR-V ", spirv_version_name(target.spirv_version()),
+                  ", and the driver takes up to ", spirv_version_name(newest));
+  }
+  if (device.address_bits != 64) return "it needs 64-bit addresses";
+  return {};
+}
+
+std::string requirements_mismatch(const schema::Target& target, const Device& device) {
+  const auto has_any = [&](const flatbuffers::String* alternatives) {
+    return std::ranges::any_of(split(view(alternatives), "|"), [&](std::string_view feature) {
+      return device.features.contains(feature);
+    });
+  };
+  for (const flatbuffers::String* need : items(target.needs())) {
+    if (!has_any(need)) return concat("it needs ", view(need));
+  }
+  for (const flatbuffers::String* lack : items(target.lacks())) {
+    if (has_any(lack)) return concat("it is for devices without ", view(lack));
+  }
+  if (!version_at_least(device.driver_version, view(target.min_driver()))) {
+    return concat("it needs driver ", view(target.min_driver()), " or later, not ",
+                  device.driver_version);
+  }
+  return {};
+}
+
+Fit fit_target(const schema::Target& target, const Device& device) {
+  Fit fit;
+  if (is_from_driver(target.form())) {
+    fit.mismatch = identity_mismatch(*target.identity(), device);
+  } else if (target.form() == schema::Form::Spirv) {
+    fit.mismatch = spirv_mismatch(target, device);
+  } else {
+    fit = vendor_of(device).fit(target, device);
+  }
+  if (fit.mismatch.empty()) fit.mismatch = requirements_mismatch(target, device);
+  return fit;
+}
+
+}  // namespace
+
+clpack_origin origin_of(schema::Form form) {
+  if (form == schema::Form::Spirv) return CLPACK_ORIGIN_SPIRV;
+  return form == schema::Form::Ptx ? CLPACK_ORIGIN_PTX : CLPACK_ORIGIN_NATIVE;
+}
+
+std::vector<Candidate> rank_candidates(const Index& index, const Request& request,
+                                       const Device& device) {
+  using Rank = std::tuple<bool, clpack_origin, bool, int>;
+  std::vector<std::pair<Rank, Candidate>> ranked;
+  for (const schema::Entry* entry : items(request.variant->entries())) {
+    const schema::Target& target = index.target(*entry);
+    Fit fit = fit_target(target, device);
+    if (fit.mismatch.empty()) fit.mismatch = options_mismatch(index, request, *entry);
+    const clpack_origin origin = origin_of(target.form());
+    // Machine code goes first: a driver's own binary may be IR that it still has to compile.
+    const Rank rank(!fit.mismatch.empty(), origin, is_from_driver(target.form()), fit.distance);
+    ranked.emplace_back(rank, Candidate{entry, origin, std::move(fit.mismatch)});
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<Rank, Candidate>::first);
+
+  std::vector<Candidate> candidates;
+  candidates.reserve(ranked.size());
+  for (auto& one : ranked) candidates.push_back(std::move(one.second));
+  return candidates;
+}
+
+std::string describe(const schema::Target& target) {
+  const schema::Identity* identity = target.identity();
+  if (identity == nullptr) return target.name()->str();
+  return concat(view(target.name()), " for ", view(identity->device()), " (",
+                view(identity->platform()), ", driver ", view(identity->driver_version()), ")");
+}
+
+std::string explain_no_candidate(const Index& index, const Request& request, const Device& device) {
+  std::set<std::string> packed;
+  bool has_spirv = false;
+  for (const schema::Entry* entry : items(request.variant->entries())) {
+    packed.insert(describe(index.target(*entry)));
+    has_spirv = has_spirv || index.target(*entry).form() == schema::Form::Spirv;
+  }
+  const std::string native = vendor_of(device).native_target(device);
+  const std::string_view options = view(request.variant->options());
+  return concat("nothing in the pack loads program '", view(request.program->name()), "'",
+                options.empty() ? "" : concat(" (", options, ")"), " on ", describe(device),
+                ". The pack has: ", packed.empty() ? "no target" : join(packed, "; "),
+                ". Add the target '", native, "'",
+                native == "local" ? " on a machine with this device and driver" : "",
+                !has_spirv && !device.spirv_versions.empty() ? ", or 'spirv'" : "", ".");
+}
+
+}  // namespace clpack::sdk

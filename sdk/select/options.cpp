@@ -1,0 +1,121 @@
+#include "sdk/select/options.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "sdk/base/failure.hpp"
+#include "sdk/base/limits.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+constexpr std::string_view kWhiteSpace = " \t\r\n\v\f";
+
+bool is_one_of(char character, std::string_view set) {
+  return set.find(character) != std::string_view::npos;
+}
+
+// Of flags such as -cl-std=CL2.0, the last one with a name counts.
+void drop_duplicate_flags(std::vector<std::string>& flags) {
+  std::set<std::string> seen;
+  std::vector<std::string> kept;
+  for (auto flag = flags.rbegin(); flag != flags.rend(); ++flag) {
+    if (seen.insert(flag->substr(0, flag->find('='))).second) kept.push_back(std::move(*flag));
+  }
+  flags.assign(kept.rbegin(), kept.rend());
+}
+
+void add_define(Defines& defines, std::string_view text) {
+  const size_t equals = text.find('=');
+  const std::string name = normal_define_value(text.substr(0, equals));
+  if (name.empty() || name.find_first_of(" \t\r\n\v\f\"'\\") != std::string::npos) {
+    fail(CLPACK_ERROR_INVALID_ARGUMENT, "the option -D", text, " does not start with a name");
+  }
+  defines[name] =
+      equals == std::string_view::npos ? "1" : normal_define_value(text.substr(equals + 1));
+}
+
+}  // namespace
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  std::optional<char> quote;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char character = text[i];
+    if (!quote && is_one_of(character, kWhiteSpace)) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    // Other backslashes stay, as in a Windows path.
+    if (character == '\\' && i + 1 < text.size() && is_one_of(text[i + 1], "\"'\\ ")) {
+      words.back() += text[++i];
+    } else if (quote == character) {
+      quote.reset();
+    } else if (!quote && is_one_of(character, "\"'")) {
+      quote = character;
+    } else {
+      words.back() += character;
+    }
+  }
+  if (quote) fail(CLPACK_ERROR_INVALID_ARGUMENT, "the quote ", *quote, " is not closed in: ", text);
+  return words;
+}
+
+Options parse_options(std::string_view text) {
+  if (text.size() > limits::kOptionsSize) fail(CLPACK_ERROR_LIMIT, "the options are over 64 KiB");
+  const std::vector<std::string> words = split_words(text);
+  Options options;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const auto argument = [&] {
+      if (word.size() > 2) return word.substr(2);
+      if (++i == words.size()) {
+        fail(CLPACK_ERROR_INVALID_ARGUMENT, "the option ", word, " has nothing after it");
+      }
+      return words[i];
+    };
+    if (word.starts_with("-D")) {
+      add_define(options.defines, argument());
+    } else if (word.starts_with("-U")) {
+      std::string name = argument();
+      options.defines.erase(name);
+      options.undefined.push_back(std::move(name));
+    } else if (word.starts_with("-I")) {
+      options.includes.push_back(argument());
+    } else if (!word.empty() && word != "-w") {
+      options.flags.push_back(word);
+    }
+  }
+  std::erase_if(options.undefined,
+                [&](const auto& name) { return options.defines.contains(name); });
+  drop_duplicate_flags(options.flags);
+  return options;
+}
+
+std::string normal_define_value(std::string_view value) {
+  const size_t first = value.find_first_not_of(kWhiteSpace);
+  if (first == std::string_view::npos) return {};
+  return std::string(value.substr(first, value.find_last_not_of(kWhiteSpace) - first + 1));
+}
+
+std::string format_defines(const Defines& defines) {
+  std::string text;
+  for (const auto& [name, value] : defines) {
+    text += concat(text.empty() ? "" : " ", "-D", name, '=');
+    const bool quoted = std::ranges::any_of(
+        value, [](char c) { return is_one_of(c, kWhiteSpace) || is_one_of(c, "\"'\\"); });
+    if (quoted) text += '"';
+    for (const char character : value) {
+      if (is_one_of(character, "\"\\")) text += '\\';
+      text += character;
+    }
+    if (quoted) text += '"';
+  }
+  return text;
+}
+
+}  // namespace clpack::sdk

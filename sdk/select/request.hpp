@@ -1,0 +1,24 @@
+// What the application asked for, in the pack's own terms.
+#pragma once
+
+#include "sdk/format/index.hpp"
+#include "sdk/select/options.hpp"
+
+namespace clpack::sdk {
+
+// A program name and an option string, resolved against the index.
+struct Request {
+  const schema::Program* program = nullptr;
+  const schema::Variant* variant = nullptr;
+  std::vector<uint64_t> constants;  // the bits of each of the program's constants
+  Options fixed;                    // what is left, which an entry's settings must include
+};
+
+// Throws CLPACK_ERROR_NO_SUCH_PROGRAM or CLPACK_ERROR_OPTIONS_MISMATCH, listing what was packed.
+Request resolve_request(const Index& index, std::string_view name, std::string_view options);
+
+// Why an entry of the request's variant was not built with its options or constants; else nothing.
+std::string options_mismatch(const Index& index, const Request& request,
+                             const schema::Entry& entry);
+
+}  // namespace clpack::sdk
