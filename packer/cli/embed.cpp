@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <memory>
 #include <numeric>
 
+#include "packer/support/error.hpp"
 #include "sdk/crypto/key_ring.hpp"
 
 namespace clpack::packer {
@@ -109,12 +111,18 @@ void check_function_name(const std::string& name) {
   }
 }
 
-}  // namespace
+struct EmbedSettings {
+  std::vector<std::string> signers;
+  std::vector<std::string> product_keys;
+  std::string function;
+  std::string output;
+};
 
-void embed_keys(const std::vector<Path>& signers, const std::vector<Path>& product_keys,
-                const std::string& function, const Path& output) {
+void embed_keys(const EmbedSettings& settings) {
+  const std::string& function = settings.function;
+  const Path output = settings.output;
   check_function_name(function);
-  MaskedPool masked((signers.size() + product_keys.size()) * kLargestDer);
+  MaskedPool masked((settings.signers.size() + settings.product_keys.size()) * kLargestDer);
   std::string calls;
   const auto add = [&](sdk::KeyKind kind, const Path& path, ByteView start, const char* adder) {
     std::error_code no_output_yet;
@@ -126,10 +134,10 @@ void embed_keys(const std::vector<Path>& signers, const std::vector<Path>& produ
     masked.hide(start);
     masked.hide(sdk::read_key(kind, path));
   };
-  for (const Path& path : signers) {
+  for (const std::string& path : settings.signers) {
     add(sdk::KeyKind::kSigner, path, kSignerDerStart, "clpack_keys_add_signer");
   }
-  for (const Path& path : product_keys) {
+  for (const std::string& path : settings.product_keys) {
     add(sdk::KeyKind::kProductKey, path, kProductKeyDerStart, "clpack_keys_add_product_key");
   }
 
@@ -140,6 +148,24 @@ void embed_keys(const std::vector<Path>& signers, const std::vector<Path>& produ
   sdk::OutputFile file(output, sdk::OutputFile::Access::kOwner);
   file.write_at(0, sdk::bytes_of(source));
   file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+}
+
+}  // namespace
+
+Subcommand embed_command() {
+  const auto settings = std::make_shared<EmbedSettings>();
+  return {
+      "embed",
+      "Write C source that puts keys into a product",
+      "The file defines `clpack_status NAME(clpack_keys** keys)`, which is clpack_keys_create with "
+      "these keys already added. They are masked and scattered, which stops a search of the "
+      "executable and no more. In CMake, clpack_embed_keys runs this for you.",
+      {"clpack embed --trust acme.sign.pub --key acme.product.pem --function acme_keys -o keys.c"},
+      {{"--trust", "FILE", "A signer's public key", &settings->signers, kRequired},
+       {"--key", "FILE", "A product key; none if a key provider holds it", &settings->product_keys},
+       {"--function", "NAME", "The function to define", &settings->function, kRequired},
+       {"-o,--output", "FILE", "The source file to write", &settings->output, kRequired}},
+      [settings] { embed_keys(*settings); }};
 }
 
 }  // namespace clpack::packer

@@ -1,0 +1,49 @@
+# shellcheck shell=bash disable=SC2034
+# What the other scripts share. It leaves them in the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export CLPACK_DEV_HOME=${CLPACK_DEV_HOME:-$HOME/.cache/clpack-dev}
+CLPACK_BUILD_DIR=$(realpath -m "${CLPACK_BUILD_DIR:-build}")
+export CLPACK_BUILD_DIR
+export PATH=$PATH:$CLPACK_DEV_HOME/lint/bin:$CLPACK_DEV_HOME/cuda/bin
+
+step() { printf '\n== %s\n' "$*"; }
+
+# Outside CI, work that cannot be done here is named and left out. Under CI it is a failure.
+leave_out() {
+  if [[ -n ${CI:-} ]]; then
+    echo "error: CI may not leave out $*" >&2
+    exit 1
+  fi
+  echo "Left out: $*" >&2
+}
+
+# on_driver NAME COMMAND...: runs it with /etc/OpenCL/vendors/NAME.icd as the only driver.
+on_driver() {
+  local vendors=$CLPACK_BUILD_DIR/vendors/$1
+  mkdir -p "$vendors"
+  cp "/etc/OpenCL/vendors/$1.icd" "$vendors"
+  shift
+  OCL_ICD_VENDORS=$vendors "$@"
+}
+
+# configure FOLDER OPTION...: unity files compile several times faster than each file alone.
+configure() {
+  local folder=$1 generator=(-G Ninja)
+  shift
+  if [[ -f $folder/CMakeCache.txt ]]; then generator=(); fi
+  cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+    -DCLPACK_BUILD_SAMPLES=ON "$@"
+}
+
+# build TESTING TARGET...: the demo and the tests use the same flags, so they share their objects.
+build() {
+  step "Building in $CLPACK_BUILD_DIR"
+  configure "$CLPACK_BUILD_DIR" -DBUILD_TESTING="$1" -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" \
+    -DCLPACK_WARNINGS_AS_ERRORS=ON
+  shift
+  # The samples' packs get their native code from PoCL.
+  on_driver pocl cmake --build "$CLPACK_BUILD_DIR" --parallel "$(nproc)" --target "$@"
+}
