@@ -7,7 +7,6 @@ namespace {
 
 using sdk::ByteView;
 
-constexpr uint32_t kNullSection = 0;
 constexpr uint32_t kSymbolTable = 2;
 constexpr uint32_t kNoBits = 8;
 constexpr uint32_t kDynamicSymbolTable = 11;
@@ -87,7 +86,8 @@ std::optional<File> read(ByteView bytes) {
     const uint64_t offset = fields.address();
     const uint64_t size = fields.address();
     section.link = fields.next<uint32_t>();
-    if (section.type == kNullSection || section.type == kNoBits || size == 0) continue;
+    // Intel's CPU runtime keeps its contents in sections of the null type.
+    if (i == 0 || section.type == kNoBits || size == 0) continue;
     if (!holds(bytes, offset, size)) return std::nullopt;
     section.bytes = bytes.subspan(offset, size);
     file.size = std::max<size_t>(file.size, offset + size);
@@ -107,7 +107,9 @@ std::vector<Symbol> symbols(const File& file) {
       Symbol& symbol = found.emplace_back();
       symbol.name = name_at(file, table->link, fields.next<uint32_t>());
       if (!file.is_64_bit) fields.next<uint64_t>();  // value and size
-      symbol.type = fields.next<uint8_t>() & 0xfU;
+      const auto info = fields.next<uint8_t>();
+      symbol.type = info & 0xfU;
+      symbol.binding = info >> 4U;
       symbol.other = fields.next<uint8_t>();
       symbol.section = fields.next<uint16_t>();
     }

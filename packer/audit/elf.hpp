@@ -31,6 +31,7 @@ struct File {
 struct Symbol {
   std::string_view name;
   uint8_t type = 0;
+  uint8_t binding = 0;
   uint8_t other = 0;
   uint16_t section = 0;  // 0 if it is defined elsewhere
 };
