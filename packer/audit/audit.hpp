@@ -4,6 +4,10 @@
 
 namespace clpack::packer {
 
+namespace audit {
+class Vocabulary;
+}
+
 // Searches payloads for the identifiers, comments and paths of one program's source.
 class Audit {
  public:
@@ -12,11 +16,14 @@ class Audit {
 
   // What the payload gives away, each as words for an error: "the name 'lerp3' (in LLVM bitcode)".
   // Any number of threads may call it at once.
-  std::vector<std::string> leaks(const Job& job, const Payload& payload) const;
+  //
+  // `maker` is the toolchain that compiled it, if any. When only names are suspected, it compiles
+  // the job once more with those renamed, and a name that it emits regardless is no leak.
+  std::vector<std::string> leaks(const Job& job, const Payload& payload,
+                                 const Toolchain* maker = nullptr) const;
 
  private:
-  struct Vocabulary;
-  std::unique_ptr<const Vocabulary> vocabulary_;
+  std::unique_ptr<const audit::Vocabulary> vocabulary_;
 };
 
 }  // namespace clpack::packer

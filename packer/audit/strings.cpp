@@ -1,0 +1,136 @@
+#include "packer/audit/strings.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "packer/audit/elf.hpp"
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer::audit {
+namespace {
+
+constexpr int kDeepestContainer = 8;
+constexpr uint64_t kCompressedSection = 0x800;
+constexpr uint32_t kIntelDeviceBinary = 0xff000005;
+constexpr uint8_t kSectionSymbol = 3;
+constexpr uint8_t kFileSymbol = 4;
+
+// PTX declares each function and variable on a line of directives.
+void find_ptx_symbols(std::string_view ptx, const Sink& sink) {
+  for (const auto line : sdk::split(ptx, "\n")) {
+    bool declares = false;
+    for (const auto word : sdk::split(line, " \t\r()[]{},;")) {
+      if (word == "=" || word.starts_with("//") || (!declares && word[0] != '.')) break;
+      if (word[0] != '.') sink({word, Place::symbol, "PTX"});
+      declares =
+          declares || word == ".func" || word == ".global" || word == ".const" || word == ".shared";
+    }
+  }
+}
+
+// Intel's older GPU format has three strings for an argument: address space, access and name.
+void find_patch_token_arguments(std::string_view tokens, const Sink& sink) {
+  const auto strings = sdk::split(tokens, std::string_view("\0", 1));
+  constexpr std::array<std::string_view, 4> kSpaces{"__global", "__local", "__constant",
+                                                    "__private"};
+  for (size_t i = 2; i < strings.size(); ++i) {
+    if (std::ranges::find(kSpaces, strings[i - 2]) != kSpaces.end()) {
+      sink({strings[i], Place::argument, "Intel's kernel information"});
+    }
+  }
+}
+
+// Its newer one has YAML, where an argument is "- index: 0" and then "name: input".
+void find_ze_info_arguments(std::string_view yaml, const Sink& sink) {
+  const auto words = sdk::split(yaml, " \n'");
+  for (size_t i = 3; i < words.size(); ++i) {
+    if (words[i - 3] == "index:" && words[i - 1] == "name:") {
+      sink({words[i], Place::argument, "Intel's kernel information"});
+    }
+  }
+}
+
+class ContainerScanner {
+ public:
+  explicit ContainerScanner(const Sink& sink) : sink_(sink) {}
+
+  // Every byte goes either to the container that it is part of, or to the sink.
+  void scan(ByteView bytes, Place place, std::string_view container, int depth) {
+    if (depth > kDeepestContainer) throw Unreadable("containers that are nested too deeply");
+    size_t reported = 0;
+    for (size_t at = 0; at < bytes.size();) {
+      const uint8_t first = bytes[at];
+      const bool may_start = first == 'B' || first == 0x7f || first == 0x03;
+      const size_t size = may_start ? nested(bytes.subspan(at), depth) : 0;
+      if (size == 0) {
+        ++at;
+        continue;
+      }
+      sink_({sdk::text_of(bytes.subspan(reported, at - reported)), place, container});
+      at += size;
+      reported = at;
+    }
+    sink_({sdk::text_of(bytes.subspan(reported)), place, container});
+  }
+
+ private:
+  size_t nested(ByteView bytes, int depth) {
+    if (starts_with_bitcode(bytes)) return find_bitcode_strings(bytes, sink_);
+    if (starts_with_spirv(bytes)) return find_spirv_strings(bytes, sink_);
+    return elf::has_magic(bytes) ? elf_file(bytes, depth + 1) : 0;
+  }
+
+  size_t elf_file(ByteView bytes, int depth) {
+    constexpr std::string_view kElf = "an ELF file";
+    auto file = elf::read(bytes);
+    if (!file) throw Unreadable("a damaged ELF file");
+    for (const elf::Symbol& symbol : elf::symbols(*file)) {
+      if (symbol.section != 0 && symbol.type != kSectionSymbol && symbol.type != kFileSymbol) {
+        sink_({symbol.name, Place::symbol, "an ELF symbol table"});
+      }
+    }
+
+    std::erase_if(file->sections, [](const auto& section) { return section.bytes.empty(); });
+    std::ranges::sort(file->sections, {}, [](const auto& section) { return section.bytes.data(); });
+    size_t done = 1;  // past the first byte, or the file would be found inside itself
+    for (const elf::Section& section : file->sections) {
+      const auto start = static_cast<size_t>(section.bytes.data() - bytes.data());
+      if (start < done) continue;  // it overlaps another, and what is left is scanned as a gap
+      scan(bytes.subspan(done, start - done), Place::other, kElf, depth);
+      describe(section);
+      scan(section.bytes, holds_data(section) ? Place::data : Place::other, kElf, depth);
+      done = start + section.bytes.size();
+    }
+    scan(bytes.subspan(done, file->size - done), Place::other, kElf, depth);
+    return file->size;
+  }
+
+  static bool holds_data(const elf::Section& section) {
+    return sdk::contains(section.name, "data") || section.name.starts_with(".nv.global") ||
+           section.name.starts_with(".nv.constant");
+  }
+
+  void describe(const elf::Section& section) {
+    // No driver or default compiler setting compresses a section; `-gz` does, for debug data.
+    if ((section.flags & kCompressedSection) != 0 || section.name.starts_with(".zdebug")) {
+      throw Unreadable("a compressed ELF section");
+    }
+    const auto text = sdk::text_of(section.bytes);
+    if (section.type == kIntelDeviceBinary) find_patch_token_arguments(text, sink_);
+    if (section.name == ".ze_info") find_ze_info_arguments(text, sink_);
+  }
+
+  const Sink& sink_;
+};
+
+}  // namespace
+
+void find_strings(ByteView payload, const Sink& sink) {
+  const auto text = sdk::text_of(payload);
+  const auto lines = text.substr(0, text.find('\0'));
+  const bool is_ptx = sdk::contains(lines, ".version") && sdk::contains(lines, ".target");
+  if (is_ptx) find_ptx_symbols(lines, sink);
+  ContainerScanner(sink).scan(payload, Place::other, is_ptx ? "PTX" : "plain bytes", 0);
+}
+
+}  // namespace clpack::packer::audit

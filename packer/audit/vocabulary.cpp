@@ -1,0 +1,159 @@
+#include "packer/audit/vocabulary.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer::audit {
+namespace {
+
+// The less its place says of a text, the longer it must be before a match is no accident.
+constexpr size_t kShortestDeclared = 4;  // where only a symbol or an argument can be
+constexpr size_t kShortestWord = 8;      // as a whole word, anywhere
+constexpr size_t kShortestPart = 12;     // anywhere at all
+constexpr size_t kShortestLine = 24;
+constexpr size_t kLongestPhrase = 64;
+constexpr size_t kHashedBytes = sizeof(uint64_t);
+
+size_t filter_hash(const char* text) {
+  uint64_t start = 0;
+  std::memcpy(&start, text, kHashedBytes);
+  return (start * 0x9e3779b97f4a7c15U) >> 46U;
+}
+
+bool is_rare(std::string_view text, size_t shortest) {
+  return text.size() >= shortest && rarity_of(text) == Rarity::rare;
+}
+
+}  // namespace
+
+Vocabulary::Vocabulary(const Sources& sources) {
+  for (const auto* files : {&sources.files, &sources.headers}) {
+    for (const SourceFile& file : *files) {
+      if (sources.is_spirv) {
+        words_.add_spirv(keep(file.text));
+      } else {
+        words_.add_source(keep(file.text));
+      }
+      add_paths(sources, file);
+    }
+  }
+  finish();
+}
+
+Vocabulary::Vocabulary(const sdk::Defines& defines) {
+  for (const auto& [name, value] : defines) {
+    words_.add_source(keep(sdk::concat("#define ", name, ' ', value)));
+    if (rarity_of(name) == Rarity::language) continue;
+    for (const auto* flag : {"-D", "-D "}) {
+      add_phrase(keep(sdk::concat(flag, name, '=')), Kind::source_line);
+    }
+  }
+  finish();
+}
+
+std::string_view Vocabulary::keep(std::string text) { return texts_.emplace_back(std::move(text)); }
+
+void Vocabulary::add_paths(const Sources& sources, const SourceFile& file) {
+  add_phrase(keep(file.path.generic_string()), Kind::path);
+  const Path inside = sources.root.filename() / file.name;
+  for (const Path& folder : inside.parent_path()) {
+    if (is_rare(folder.string(), 0)) add_phrase(keep(folder.string() + '/'), Kind::path);
+  }
+  if (is_rare(inside.stem().string(), 0)) add_phrase(keep(inside.filename().string()), Kind::path);
+}
+
+void Vocabulary::add_phrase(std::string_view text, Kind kind) {
+  if (text.size() < kHashedBytes) return;
+  phrases_.push_back({text.substr(0, kLongestPhrase), kind});
+  filter_.set(filter_hash(text.data()));
+}
+
+void Vocabulary::finish() {
+  for (const auto& [name, roles] : words_.names) {
+    if (is_rare(name, kShortestPart)) add_phrase(name, Kind::name);
+  }
+  for (const auto comment : words_.comments) {
+    if (is_rare(comment, kShortestPart) && !words_.names.contains(comment)) {
+      add_phrase(comment, Kind::comment);
+    }
+  }
+  for (const auto line : words_.lines) {
+    if (line.size() >= kShortestLine) add_phrase(line, Kind::source_line);
+  }
+  std::ranges::sort(phrases_, {}, &Phrase::text);
+  phrases_.erase(std::ranges::unique(phrases_, {}, &Phrase::text).begin(), phrases_.end());
+}
+
+bool Vocabulary::is_in_literal(std::string_view text) const {
+  return std::ranges::any_of(words_.literals,
+                             [&](auto literal) { return sdk::contains(literal, text); });
+}
+
+void Vocabulary::match(const Found& found, const Report& report) const {
+  if (found.place == Place::symbol) match_symbol(found.text, report);
+  if (found.place == Place::argument) match_declared(found.text, &Roles::argument, report);
+  for_each_name(found.text, [&](std::string_view word) {
+    if (word.size() < kShortestWord) return;
+    match_word(word, report);
+    for (const auto inner : mangled_names(word)) match_word(inner, report);
+  });
+  match_phrases(found.text, report);
+}
+
+// A symbol starts with a source name, and a variable's has its function's first: "helper.3",
+// "blur.tile", "blur_$_tile", "$blur$helper". So "switch.table.blur" is not the vendor's "table".
+void Vocabulary::match_symbol(std::string_view symbol, const Report& report) const {
+  if (symbol.starts_with(".L")) symbol.remove_prefix(2);
+  if (symbol.starts_with('.')) return;
+  const bool padded = sdk::contains(symbol, "_$_");
+  for (std::string_view part : sdk::split(symbol, ".$")) {
+    if (padded && part.starts_with('_')) part.remove_prefix(1);
+    if (padded && part.ends_with('_')) part.remove_suffix(1);
+    match_declared(part, &Roles::symbol, report);
+    const auto inner = mangled_names(part);
+    for (const auto name : inner) match_declared(name, &Roles::symbol, report);
+    const auto known = words_.names.find(part);
+    if (inner.empty() && (known == words_.names.end() || !known->second.symbol)) return;
+  }
+}
+
+void Vocabulary::match_declared(std::string_view name, bool Roles::*role,
+                                const Report& report) const {
+  if (name.size() < kShortestDeclared) return;
+  const auto known = words_.names.find(name);
+  if (known == words_.names.end() || !(known->second.*role)) return;
+  // A library defines the built-in functions, but names no argument of the vendor's kernel.
+  if (role == &Roles::symbol && rarity_of(name) == Rarity::language) return;
+  report({Kind::name, known->first, true});
+}
+
+void Vocabulary::match_word(std::string_view word, const Report& report) const {
+  const auto known = words_.names.find(word);
+  if (known != words_.names.end() && is_rare(word, kShortestWord)) {
+    report({Kind::name, known->first, false});
+  }
+}
+
+void Vocabulary::match_phrases(std::string_view text, const Report& report) const {
+  if (phrases_.empty()) return;
+  for (size_t at = 0; at + kHashedBytes <= text.size(); ++at) {
+    if (filter_[filter_hash(text.data() + at)]) match_phrases_at(text.substr(at), report);
+  }
+}
+
+// Narrows the sorted phrases a character at a time, as a trie would.
+void Vocabulary::match_phrases_at(std::string_view text, const Report& report) const {
+  std::span<const Phrase> left = phrases_;
+  for (size_t length = kHashedBytes; length <= text.size() && !left.empty(); ++length) {
+    left = std::ranges::equal_range(left, text.substr(0, length), {}, [&](const Phrase& phrase) {
+      return phrase.text.substr(0, length);
+    });
+    if (!left.empty() && left.front().text.size() == length) {
+      report({left.front().kind, left.front().text, false});
+    }
+  }
+}
+
+}  // namespace clpack::packer::audit
