@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "sdk/platform/posix/descriptor.hpp"
+#include "sdk/platform/private_files.hpp"
 #include "sdk/platform/read_to_end.hpp"
 
 namespace clpack::sdk {
@@ -13,6 +14,17 @@ struct stat status_for_reading(const Descriptor& file, const Path& path) {
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) fail_io("read", path);
   return status;
+}
+
+Secret read_rest(const Descriptor& file, const struct stat& status, const Path& path,
+                 uint64_t limit) {
+  const uint64_t expected = S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
+  return read_to_end(path, expected, limit, [&](MutableBytes into) {
+    const ssize_t count = uninterrupted(
+        [&] { return ::read(file.get(), into.data(), std::min(into.size(), kLongestRead)); });
+    if (count < 0) fail_io("read", path);
+    return static_cast<size_t>(count);
+  });
 }
 
 }  // namespace
@@ -45,14 +57,17 @@ size_t InputFile::read_at(uint64_t offset, MutableBytes into) const {
 
 Secret read_file(const Path& path, uint64_t limit) {
   const Descriptor file(path, O_RDONLY);
+  return read_rest(file, status_for_reading(file, path), path, limit);
+}
+
+Secret read_private_file(const Path& path, uint64_t limit) {
+  const Descriptor file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   const struct stat status = status_for_reading(file, path);
-  const uint64_t expected = S_ISREG(status.st_mode) ? static_cast<uint64_t>(status.st_size) : 0;
-  return read_to_end(path, expected, limit, [&](MutableBytes into) {
-    const ssize_t count = uninterrupted(
-        [&] { return ::read(file.get(), into.data(), std::min(into.size(), kLongestRead)); });
-    if (count < 0) fail_io("read", path);
-    return static_cast<size_t>(count);
-  });
+  if (!S_ISREG(status.st_mode) || status.st_uid != ::geteuid() ||
+      (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+    fail(CLPACK_ERROR_IO, to_utf8(path), " is not a file of this user's alone");
+  }
+  return read_rest(file, status, path, limit);
 }
 
 }  // namespace clpack::sdk

@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -72,6 +73,12 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write_at(uint64_t offset, ByteView bytes) {
+  // A write past `ulimit -f` would raise a signal that ends the host.
+  rlimit most{};
+  if (::getrlimit(RLIMIT_FSIZE, &most) == 0 && offset + bytes.size() > most.rlim_cur) {
+    errno = EFBIG;
+    fail_io("write", path_);
+  }
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t count = uninterrupted([&] {
       return ::pwrite(static_cast<int>(handle_), &bytes[done],

@@ -1,0 +1,67 @@
+#include "sdk/platform/process.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <new>
+#include <string_view>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
+#include <link.h>
+#endif
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+
+namespace clpack::sdk {
+namespace {
+
+std::string without_folders(const char* path) {
+  const std::string_view text = path != nullptr ? path : "";
+  return std::string(text.substr(text.rfind('/') + 1));
+}
+
+}  // namespace
+
+std::string environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
+}
+
+void set_environment_variable(const std::string& name, const std::string& value) {
+  if (::setenv(name.c_str(), value.c_str(), 1) != 0) throw std::bad_alloc();
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> names;
+#ifdef __APPLE__
+  for (uint32_t i = 0; i < _dyld_image_count(); ++i) {
+    names.push_back(without_folders(_dyld_get_image_name(i)));
+  }
+#else
+  // No exception may pass through the dynamic linker, which holds a lock meanwhile.
+  const auto add_name = [](dl_phdr_info* library, size_t /*size*/, void* list) {
+    try {
+      static_cast<std::vector<std::string>*>(list)->push_back(without_folders(library->dlpi_name));
+      return 0;
+    } catch (const std::bad_alloc&) {
+      return 1;
+    }
+  };
+  if (::dl_iterate_phdr(add_name, &names) != 0) throw std::bad_alloc();
+#endif
+  return names;
+}
+
+bool has_raised_privileges() {
+#ifdef __linux__
+  const bool started_raised = ::getauxval(AT_SECURE) != 0;
+#else
+  const bool started_raised = ::issetugid() != 0;
+#endif
+  return started_raised || ::getuid() != ::geteuid() || ::getgid() != ::getegid();
+}
+
+}  // namespace clpack::sdk

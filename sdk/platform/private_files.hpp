@@ -1,0 +1,65 @@
+// Files and folders that no other user may read or change. Failures are CLPACK_ERROR_IO.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "sdk/platform/platform.hpp"
+
+namespace clpack::sdk {
+
+// Where this user's programs keep their caches. Empty if there is no such place.
+Path user_cache_folder();
+
+// Makes the folder and any missing parents, for this user alone. What exists is left as it is.
+void make_private_folders(const Path& folder);
+
+// Why this is not a real folder that belongs to this user alone. Empty if it is one.
+std::string private_folder_problem(const Path& folder);
+
+// Why another user controls the place where `folder` is, or would be made. Empty if none does.
+std::string location_problem(const Path& folder);
+
+// As read_file, for a regular file that belongs to this user alone.
+Secret read_private_file(const Path& path, uint64_t limit);
+
+// A lock on a file, against other threads and processes. It ends with its process, however that
+// ends, so it tells the living from the dead where a process id cannot.
+class FileLock {
+ public:
+  using Held = std::unique_ptr<FileLock>;
+
+  // Makes the file if need be. Null while someone else holds it.
+  static Held try_take(const Path& path);
+
+  // Makes a new file, which nobody ever sees unlocked under that name.
+  static Held create(const Path& path);
+
+  // Null unless the file is there and nobody holds it.
+  static Held take_abandoned(const Path& path);
+
+  explicit FileLock(intptr_t handle) : handle_(handle) {}
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  intptr_t handle() const { return handle_; }
+
+ private:
+  intptr_t handle_;
+};
+
+// How long ago a file was changed; zero if that is unknown. A time in the future counts the same
+// way, so that a clock which was once wrong keeps nothing young for years.
+std::chrono::seconds age_of(const Path& path);
+
+// Whether anything has this name, a dangling link included.
+bool is_there(const Path& path);
+
+// Up to `most` of a folder's entries; none if it cannot be read.
+std::vector<Path> entries_of(const Path& folder, size_t most = SIZE_MAX);
+
+// Removes a file, or a folder with all in it, and follows no link. False if none was removed.
+bool remove_quietly(const Path& path);
+
+}  // namespace clpack::sdk

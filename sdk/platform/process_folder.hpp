@@ -1,0 +1,35 @@
+// A private folder that lasts as long as the process, and in which code may run.
+#pragma once
+
+#include "sdk/platform/platform.hpp"
+
+namespace clpack::sdk {
+
+struct ProcessFolder {
+  Path path;
+  std::string proof;  // for is_held_here
+};
+
+// Makes the folder, in memory where it can, and sweeps those of dead processes. It goes when the
+// process and its forks have all exited; until then this code cannot be unloaded. At most one call
+// may succeed.
+ProcessFolder make_process_folder();
+
+// Whether this process made the folder or is a fork of the one that did, rather than a program
+// that was only told of it. Any copy of the SDK may ask.
+bool is_held_here(const ProcessFolder& folder);
+
+// ---- For each system's own part ----
+
+constexpr std::string_view kProcessFolderPrefix = "clpack-drivers-";
+
+// A folder that may hold a product's code has this file, which its processes keep locked.
+inline Path lock_file_of(const Path& folder) { return folder / "lock"; }
+
+// Removes the folder unless a living process holds it.
+void remove_if_abandoned(const Path& folder);
+
+// Looks at up to `most` entries of `root` for this user's abandoned folders, and removes them.
+void sweep_process_folders(const Path& root, size_t most = SIZE_MAX);
+
+}  // namespace clpack::sdk
