@@ -9,7 +9,6 @@ namespace clpack::packer {
 
 struct Flags {
   int language = 120;                  // of -cl-std, as __OPENCL_C_VERSION__ has it
-  bool states_language = false;        // -cl-std was given
   std::vector<std::string> front_end;  // for clang, without -cl-std
   std::string replay;                  // for a driver that is given compiled code
   std::string from_source;             // for a driver that is given source
@@ -18,5 +17,8 @@ struct Flags {
 // Refuses a flag that it does not know, since that could put names in a payload or write files.
 // One that starts with `vendor_prefix` ("-cl-nv-") goes to the driver alone.
 Flags sort_flags(const std::vector<std::string>& flags, std::string_view vendor_prefix = {});
+
+// Flags::language alone, whatever the other flags are.
+int language_of(const std::vector<std::string>& flags);
 
 }  // namespace clpack::packer

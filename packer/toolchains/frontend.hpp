@@ -1,16 +1,12 @@
 // OpenCL C to LLVM bitcode, by clang.
 #pragma once
 
-#include <set>
-
 #include "packer/plan/job.hpp"
 #include "packer/support/tools.hpp"
+#include "packer/toolchains/device_macros.hpp"
 #include "packer/toolchains/source_text.hpp"
 
 namespace clpack::packer {
-
-// As sdk::Device::features: extensions, __opencl_c_* and CL_VERSION_x_y.
-using Features = std::set<std::string, std::less<>>;
 
 // What a source is compiled for.
 struct Machine {
@@ -42,11 +38,11 @@ class Frontend {
   // Not optimized, but ready to be. It still has the source's names: see LlvmTool.
   Bytes compile(const Job& job, const Machine& machine) const;
 
-  // Without line markers, and without the declarations of the built-in functions.
+  // Without line markers or the declarations of the built-in functions.
   std::string preprocess(const Job& job, const Machine& machine) const;
 
-  // Those declarations, for every extension.
-  std::string builtin_declarations() const;
+  // Those declarations, for a job's language and machine.
+  std::string builtin_declarations(const Job& job, const Machine& machine) const;
 
  private:
   Path clang_;

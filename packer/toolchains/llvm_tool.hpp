@@ -13,6 +13,9 @@ struct Module {
   std::vector<std::array<uint32_t, 3>> local_sizes;  // each reqd_work_group_size
 };
 
+// Reads what describe_kernels (packer/llvm) or the driver worker wrote. It leaves `bytes` empty.
+Module parse_kernel_list(std::string_view text, bool argument_info);
+
 class LlvmTool {
  public:
   explicit LlvmTool(const Tools& tools);  // throws if it is missing
@@ -28,8 +31,9 @@ class LlvmTool {
   // The same for spir64 bitcode, in the form that a driver with cl_khr_spir links.
   Module to_spir(ByteView bitcode, bool argument_info) const;
 
-  // Not yet validated: see finish_spirv.
-  Module to_spirv(ByteView bitcode, bool argument_info) const;
+  // Not yet validated: see finish_spirv. Splitting structs and arrays into registers gives smaller
+  // modules, but now and then a type that SPIR-V lacks.
+  Module to_spirv(ByteView bitcode, bool argument_info, bool split_aggregates) const;
 
  private:
   Module convert(const std::string& form, ByteView bitcode, bool argument_info) const;

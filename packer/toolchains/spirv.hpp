@@ -15,6 +15,9 @@ struct SpirvModule : Module {
 // kernels'. With the job's constant_bits it builds them in; without, it sets their defaults.
 SpirvModule finish_spirv(ByteView module, const Job& job);
 
+// A spir64 machine whose open constants become specialization constants.
+Machine spirv_machine(Features features, std::string vendor_prefix = {});
+
 class SpirvCompiler {
  public:
   // A missing tool is an error only once a job needs it: a .spv file needs none.

@@ -1,0 +1,23 @@
+// The forms in which a driver on this machine can be given a program. A driver's binary keeps the
+// names of its input, so source comes last.
+#pragma once
+
+#include "packer/toolchains/driver_client.hpp"
+#include "packer/toolchains/spirv.hpp"
+
+namespace clpack::packer {
+
+struct LocalInput {
+  DriverRequest request;
+  std::optional<schema::KernelSetT> kernels{};  // nothing if only the driver knows them
+  std::vector<std::array<uint32_t, 3>> local_sizes{};
+};
+
+// In the order to try them. Each is made when it is called, and refers to the arguments.
+std::vector<std::function<LocalInput()>> local_inputs(const Job& job, const sdk::Device& device,
+                                                      const Tools& tools);
+
+// See sort_flags.
+std::string vendor_flag_prefix(const sdk::Device& device);
+
+}  // namespace clpack::packer

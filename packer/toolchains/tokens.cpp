@@ -1,0 +1,74 @@
+#include "packer/toolchains/tokens.hpp"
+
+#include <algorithm>
+
+namespace clpack::packer {
+namespace {
+
+bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_identifier_letter(char letter) {
+  return is_decimal_digit(letter) || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '$' ||
+         static_cast<unsigned char>(letter) >= 0x80;
+}
+
+// Up to the first of `stops` that no backslash escapes.
+size_t length_until(std::string_view rest, std::string_view stops) {
+  size_t end = 1;
+  while (end < rest.size() && stops.find(rest[end]) == std::string_view::npos) {
+    end += rest[end] == '\\' && end + 1 < rest.size() && (stops.size() > 1 || rest[end + 1] == '\n')
+               ? 2
+               : 1;
+  }
+  return end;
+}
+
+// Of the white space or comment that `rest` starts with, short of a line's end.
+size_t blank_length(std::string_view rest) {
+  if (rest.starts_with("\\\n")) return 2;
+  if (rest.starts_with("//")) return length_until(rest, "\n");
+  if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+  return std::string_view(" \t\r\f\v").find(rest[0]) != std::string_view::npos ? 1 : 0;
+}
+
+size_t token_length(std::string_view rest) {
+  if (rest[0] == '"' || rest[0] == '\'') {
+    const size_t end = length_until(rest, rest[0] == '"' ? "\"\n" : "'\n");
+    return end < rest.size() && rest[end] == rest[0] ? end + 1 : end;
+  }
+  if (!is_identifier_letter(rest[0])) return 1;
+  const bool is_number = is_decimal_digit(rest[0]);
+  const auto* const end = std::ranges::find_if_not(rest, [&](char letter) {
+    return is_identifier_letter(letter) || (is_number && letter == '.');
+  });
+  return static_cast<size_t>(end - rest.begin());
+}
+
+}  // namespace
+
+std::vector<Token> tokenize(std::string_view source) {
+  std::vector<Token> tokens;
+  std::string_view directive;
+  size_t line = 1;
+  size_t on_line = 0;  // tokens so far
+  while (!source.empty()) {
+    size_t length = blank_length(source);
+    if (source[0] == '\n') {
+      length = 1;
+      on_line = 0;
+      directive = {};
+    } else if (length == 0) {
+      length = token_length(source);
+      const std::string_view text = source.substr(0, length);
+      if (on_line++ == 1 && tokens.back().text == "#") directive = tokens.back().directive = text;
+      tokens.push_back(
+          {text, directive, line, is_identifier_letter(text[0]) && !is_decimal_digit(text[0])});
+    }
+    line += static_cast<size_t>(std::ranges::count(source.substr(0, length), '\n'));
+    source.remove_prefix(length);
+  }
+  return tokens;
+}
+
+}  // namespace clpack::packer
