@@ -9,7 +9,7 @@
 #include "packer/support/files.hpp"
 #include "packer/toolchains/driver_client.hpp"
 #include "packer/toolchains/toolchain.hpp"
-#include "sdk/base/text.hpp"
+#include "sdk/base/failure.hpp"
 #include "sdk/drivers/program.hpp"
 
 namespace clpack::packer {
@@ -96,13 +96,21 @@ std::string list_driver_kernels(cl_program program, bool with_arguments) {
   return list;
 }
 
+std::vector<sdk::Device> identify_all_devices() {
+  std::vector<sdk::Device> devices;
+  try {
+    for (cl_device_id id : sdk::all_devices()) devices.push_back(sdk::identify(id));
+  } catch (const sdk::Failure& failure) {
+    if (failure.status() != CLPACK_ERROR_NO_OPENCL) throw;
+  }
+  return devices;
+}
+
 void serve_driver_request(const std::vector<std::string>& arguments) {
   const Path folder = arguments[0];
   const std::string& verb = arguments[1];
   if (verb == "devices") {
-    std::vector<sdk::Device> devices;
-    for (cl_device_id id : sdk::all_devices()) devices.push_back(sdk::identify(id));
-    write_scratch(folder / "devices", format_device_list(devices));
+    write_scratch(folder / "devices", format_device_list(identify_all_devices()));
     return;
   }
   const int kind = std::stoi(arguments.at(2));
