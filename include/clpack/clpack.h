@@ -207,8 +207,8 @@ typedef struct clpack_report clpack_report;
  * the manifest's ignore_defines are dropped. Fixed defines and flags may be left out. Any other
  * difference from what was packed is CLPACK_ERROR_OPTIONS_MISMATCH.
  *
- * `report` may be null. Otherwise the caller destroys `*report`, which a failed load sets too,
- * unless its arguments were invalid or memory ran out. */
+ * `report` may be null. Otherwise the caller destroys `*report`, which a failed load sets too
+ * if it got as far as looking for the program. */
 CLPACK_API clpack_status clpack_load(const clpack_pack* pack, cl_context context,
                                      cl_device_id device, const char* name, const char* options,
                                      cl_program* program, clpack_report** report);

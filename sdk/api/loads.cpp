@@ -1,0 +1,188 @@
+#include <mutex>
+#include <numeric>
+
+#include "sdk/api/boundary.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/base/parallel.hpp"
+#include "sdk/load/loader.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+using Requests = std::span<const clpack_request>;
+
+std::string_view options_of(const clpack_request& request) {
+  return request.options != nullptr ? request.options : "";
+}
+
+// The checked arguments that loading, preparing and querying share.
+class LoadCall {
+ public:
+  LoadCall(const clpack_pack* pack, cl_context context, const cl_device_id* devices,
+           size_t device_count, const clpack_load_options* options, bool fill_cache = false)
+      : pack_(*required(pack, "pack")),
+        options_(read_options(options, CLPACK_LOAD_KEEP_BUILD_LOG)),
+        loader_(
+            pack_, context, checked(devices, device_count),
+            {options_.origins, (options_.flags & CLPACK_LOAD_KEEP_BUILD_LOG) != 0, fill_cache}) {}
+
+  ProgramHandle load(const clpack_request& request, clpack_report** report) const {
+    return reporting(request, report, &Loader::load);
+  }
+  void query(const clpack_request& request, clpack_report** report) const {
+    reporting(request, report, &Loader::query);
+  }
+
+  // Runs `work` for each request, on the threads and with the progress that the caller asked for.
+  void for_each(Requests requests, const std::function<void(size_t)>& work) const {
+    const size_t threads = options_.threads == CLPACK_ALL_CORES ? core_count() : options_.threads;
+    std::vector<size_t> order(requests.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (threads > 1) put_largest_first(requests, order);
+
+    std::mutex mutex;
+    size_t done = 0;
+    bool cancelled = false;
+    const auto advance = [&](size_t step) {
+      if (options_.progress == nullptr) return;
+      const std::lock_guard lock(mutex);
+      cancelled = cancelled || options_.progress(options_.user, done += step, order.size()) != 0;
+      if (cancelled) fail(CLPACK_ERROR_CANCELLED, "the progress callback cancelled the call");
+    };
+    advance(0);
+    parallel_for(order.size(), threads, [&](size_t next) {
+      work(order[next]);
+      advance(1);
+    });
+  }
+
+ private:
+  static DeviceList checked(const cl_device_id* devices, size_t count) {
+    if (count == 0) fail(CLPACK_ERROR_INVALID_ARGUMENT, "no device was given");
+    const DeviceList list(required(devices, "devices"), count);
+    for (cl_device_id device : list) {
+      if (std::ranges::count(list, required(device, "a device")) > 1) {
+        fail(CLPACK_ERROR_INVALID_ARGUMENT, "a device is listed twice");
+      }
+    }
+    return list;
+  }
+
+  // So that no thread is left alone with a long build at the end. Any one payload gives the size.
+  void put_largest_first(Requests requests, std::vector<size_t>& order) const {
+    std::vector<uint32_t> sizes;
+    for (const clpack_request& request : requests) {
+      const schema::Program* program = pack_.index().find_program(request.name);
+      const auto* variant = program != nullptr ? table_at(items(program->variants()), 0) : nullptr;
+      const auto* entry = variant != nullptr ? table_at(items(variant->entries()), 0) : nullptr;
+      sizes.push_back(entry != nullptr ? pack_.reader().header().blobs[entry->blob()].plain_size
+                                       : 0);
+    }
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sizes[i]; });
+  }
+
+  template <class Result>
+  Result reporting(const clpack_request& request, clpack_report** out,
+                   Result (Loader::*action)(std::string_view, std::string_view, Report&)
+                       const) const {
+    auto owned =
+        std::make_unique<clpack_report>(pack_.reader().shared_index(), request.name,
+                                        options_of(request).substr(0, limits::kOptionsSize));
+    Report& report = *owned;
+    if (out != nullptr) *out = owned.release();
+    try {
+      return (loader_.*action)(request.name, options_of(request), report);
+    } catch (const std::exception& error) {
+      report.fail(error.what());
+      throw;
+    }
+  }
+
+  const Pack& pack_;
+  clpack_load_options options_;
+  Loader loader_;
+};
+
+Requests checked_requests(const clpack_request* requests, size_t count) {
+  const Requests list(count > 0 ? required(requests, "requests") : requests, count);
+  for (const clpack_request& request : list) required(request.name, "a program's name");
+  return list;
+}
+
+std::vector<clpack_request> loadable_variants(const Pack& pack, const LoadCall& call) {
+  std::vector<clpack_request> requests;
+  for (const schema::Program* program : pack.index().programs()) {
+    for (const schema::Variant* variant : items(program->variants())) {
+      const clpack_request request{program->name()->c_str(), variant->options()->c_str()};
+      try {
+        call.query(request, nullptr);
+        requests.push_back(request);
+      } catch (const Failure& failure) {
+        if (failure.status() != CLPACK_ERROR_NO_CANDIDATE) throw;
+      }
+    }
+  }
+  return requests;
+}
+
+}  // namespace
+}  // namespace clpack::sdk
+
+namespace sdk = clpack::sdk;
+
+clpack_status clpack_load(const clpack_pack* pack, cl_context context, cl_device_id device,
+                          const char* name, const char* options, cl_program* program,
+                          clpack_report** report) {
+  const clpack_request request{name, options};
+  return clpack_load_batch(pack, context, &device, 1, &request, 1, nullptr, program, report);
+}
+
+void clpack_release_program(cl_program program) {
+  if (program != nullptr) sdk::guarded([&] { sdk::opencl().clReleaseProgram(program); });
+}
+
+clpack_status clpack_load_batch(const clpack_pack* pack, cl_context context,
+                                const cl_device_id* devices, size_t device_count,
+                                const clpack_request* requests, size_t count,
+                                const clpack_load_options* options, cl_program* programs,
+                                clpack_report** reports) {
+  return sdk::guarded([&] {
+    if (reports != nullptr) std::fill_n(reports, count, nullptr);
+    if (count > 0) std::fill_n(sdk::required(programs, "program"), count, nullptr);
+    const sdk::Requests list = sdk::checked_requests(requests, count);
+    const sdk::LoadCall call(pack, sdk::required(context, "context"), devices, device_count,
+                             options);
+    std::vector<sdk::ProgramHandle> loaded(count);
+    call.for_each(list, [&](size_t i) {
+      loaded[i] = call.load(list[i], reports != nullptr ? &reports[i] : nullptr);
+    });
+    for (size_t i = 0; i < count; ++i) programs[i] = loaded[i].release();
+  });
+}
+
+clpack_status clpack_prepare(const clpack_pack* pack, cl_context context,
+                             const cl_device_id* devices, size_t device_count,
+                             const clpack_request* requests, size_t count,
+                             const clpack_load_options* options) {
+  return sdk::guarded([&] {
+    if (sdk::required(pack, "pack")->cache() == nullptr) {
+      sdk::fail(CLPACK_ERROR_INVALID_ARGUMENT, "the pack was opened with its cache off");
+    }
+    const sdk::LoadCall call(pack, sdk::required(context, "context"), devices, device_count,
+                             options, true);
+    std::vector<clpack_request> all;
+    if (requests == nullptr) all = sdk::loadable_variants(*pack, call);
+    const sdk::Requests list = requests != nullptr ? sdk::checked_requests(requests, count) : all;
+    call.for_each(list, [&](size_t i) { call.load(list[i], nullptr); });
+  });
+}
+
+clpack_status clpack_query(const clpack_pack* pack, cl_device_id device, const char* name,
+                           const char* options, const clpack_load_options* load_options,
+                           clpack_report** report) {
+  return sdk::guarded([&] {
+    if (report != nullptr) *report = nullptr;
+    const clpack_request request{sdk::required(name, "name"), options};
+    sdk::LoadCall(pack, nullptr, &device, 1, load_options).query(request, report);
+  });
+}

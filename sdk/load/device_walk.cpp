@@ -1,0 +1,164 @@
+#include "sdk/load/device_walk.hpp"
+
+#include "sdk/base/failure.hpp"
+#include "sdk/drivers/driver_caches.hpp"
+#include "sdk/drivers/program.hpp"
+#include "sdk/drivers/vendor.hpp"
+#include "sdk/load/specialize.hpp"
+#include "sdk/select/identity.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+schema::Form cached_form(schema::Form portable) {
+  return portable == schema::Form::Ptx ? schema::Form::Cubin : schema::Form::DriverBinary;
+}
+
+}  // namespace
+
+DeviceWalk::DeviceWalk(const Pack& pack, const Request& request, const KnownDevice& device,
+                       size_t position, const LoadSettings& settings, Report& report)
+    : pack_(pack),
+      request_(request),
+      device_(device),
+      position_(position),
+      settings_(settings),
+      report_(report) {
+  report.add_note(concat("device ", position, " is ", describe(device.identity)));
+  std::vector<Step> portable;
+  for (Candidate& candidate : rank_candidates(pack.index(), request, device.identity)) {
+    const Step step{candidate.entry, candidate.origin};
+    if (!candidate.mismatch.empty()) {
+      note(step, CLPACK_OUTCOME_SKIPPED, std::move(candidate.mismatch));
+    } else if (step.origin == CLPACK_ORIGIN_NATIVE) {
+      steps_.push_back(step);
+    } else {
+      if (pack.cache() != nullptr) steps_.push_back({step.entry, CLPACK_ORIGIN_CACHE});
+      portable.push_back(step);
+    }
+  }
+  steps_.insert(steps_.end(), portable.begin(), portable.end());
+}
+
+schema::Form DeviceWalk::form() const {
+  const schema::Form packed = pack_.index().target(entry()).form();
+  const bool built_here = steps_[current_].origin == CLPACK_ORIGIN_CACHE || !assembled_.empty();
+  return built_here ? cached_form(packed) : packed;
+}
+
+void DeviceWalk::note(const Step& step, clpack_outcome outcome, std::string reason) {
+  report_.add(position_, *step.entry, step.origin, outcome, std::move(reason));
+}
+
+void DeviceWalk::skip(std::string reason) {
+  note(steps_[current_++], CLPACK_OUTCOME_SKIPPED, std::move(reason));
+}
+
+void DeviceWalk::stop_at_next_allowed() {
+  while (current_ < steps_.size()) {
+    if (settings_.origins != 0 && (settings_.origins & steps_[current_].origin) == 0) {
+      skip("the application does not allow this origin");
+      continue;
+    }
+    if (pack_.allows_driver_caches()) return;
+    std::string risk = driver_cache_risk(device_.identity, form());
+    if (risk.empty()) return;
+    driver_cache_risk_ = risk;
+    skip(std::move(risk));
+  }
+  if (!driver_cache_risk_.empty()) fail(CLPACK_ERROR_DRIVER_CACHE, driver_cache_risk_);
+  fail(CLPACK_ERROR_NO_CANDIDATE, explain_no_candidate(pack_.index(), request_, device_.identity),
+       refusals_, settings_.origins != 0 ? " The application allows only some origins." : "");
+}
+
+Secret DeviceWalk::read_payload() {
+  for (;;) {
+    stop_at_next_allowed();
+    if (steps_[current_].origin != CLPACK_ORIGIN_CACHE) return read_from_pack();
+    LocalCache::Lookup found = pack_.cache()->find(cache_binding());
+    if (!found.binary.empty()) {
+      crash_guard_ = std::move(found.crash_guard);
+      return std::move(found.binary);
+    }
+    skip(found.problem.empty() ? "it is not in the cache" : std::move(found.problem));
+  }
+}
+
+void DeviceWalk::find_payload() {
+  stop_at_next_allowed();
+  while (steps_[current_].origin == CLPACK_ORIGIN_CACHE &&
+         !pack_.cache()->contains(cache_binding())) {
+    skip("it is not in the cache");
+    stop_at_next_allowed();
+  }
+}
+
+Secret DeviceWalk::read_from_pack() {
+  if (!assembled_.empty()) return Secret(ByteView(assembled_));
+  Secret payload = pack_.reader().read_payload(entry().blob());
+  if (!is_portable(form())) return payload;
+  specialize(payload, form(), entry(), request_);
+  auto assembled = vendor_of(device_.identity).assemble(device_.id, device_.identity, payload);
+  if (!assembled) return payload;
+  assembled_ = std::move(*assembled);
+  return Secret(ByteView(assembled_));
+}
+
+void DeviceWalk::refuse(std::string_view why) {
+  const Step& step = steps_[current_];
+  const bool cached = step.origin == CLPACK_ORIGIN_CACHE;
+  crash_guard_.reset();
+  if (cached) pack_.cache()->drop(cache_binding());
+  note(step, CLPACK_OUTCOME_FAILED, concat(why, cached ? "; the entry was dropped" : ""));
+  refusals_ += concat(" The driver refused ", origin_name(step.origin), ": ", why, ".");
+  assembled_ = {};
+  ++current_;
+}
+
+void DeviceWalk::choose() {
+  crash_guard_.reset();
+  note(steps_[current_], CLPACK_OUTCOME_CHOSEN, "");
+  for (size_t later = current_ + 1; later < steps_.size(); ++later) {
+    note(steps_[later], CLPACK_OUTCOME_SKIPPED, "it is not needed");
+  }
+}
+
+void DeviceWalk::fill_cache(cl_program program) {
+  const clpack_origin origin = steps_[current_].origin;
+  if (pack_.cache() == nullptr || origin == CLPACK_ORIGIN_NATIVE || origin == CLPACK_ORIGIN_CACHE) {
+    return;
+  }
+  const std::string problem = store_in_cache(program);
+  if (problem.empty()) return report_.add_note("the build was stored in the cache");
+  if (settings_.fill_cache) fail(CLPACK_ERROR_IO, "the build could not be cached: ", problem);
+  report_.add_note(concat("the build was not cached: ", problem));
+}
+
+std::string DeviceWalk::store_in_cache(cl_program program) {
+  if (form() == schema::Form::Ptx) return "the driver gives no machine code for PTX";
+  if (!settings_.fill_cache && vendor_of(device_.identity).binary_is_costly()) {
+    return "this driver takes long to give its binary, so only prepare asks for it";
+  }
+  try {
+    return pack_.cache()->store(cache_binding(), [&] {
+      return assembled_.empty() ? program_binary(program, device_.id) : std::move(assembled_);
+    });
+  } catch (const std::exception& error) {
+    return error.what();  // the program is built, so not even lack of memory need fail the load
+  }
+}
+
+// Not the pack, release or program name: an unchanged program keeps its entry.
+Digest DeviceWalk::cache_binding() const {
+  const Device& device = device_.identity;
+  FieldHash hash("clpack/1 cache binding");
+  hash.add(pack_.index().payload_digest(entry().blob()));
+  hash.add(view(pack_.index().settings(entry()).replay()));
+  hash.add(uint64_t{request_.constants.size()});
+  for (const uint64_t bits : request_.constants) hash.add(bits);
+  hash.add(device.platform).add(device.platform_version).add(device.name).add(device.vendor);
+  hash.add(device.version).add(device.driver_version).add(device.host_cpu).add(device.architecture);
+  return hash.add(join(device.features, " ")).finish();
+}
+
+}  // namespace clpack::sdk

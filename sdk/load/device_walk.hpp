@@ -1,0 +1,75 @@
+#pragma once
+
+#include "sdk/load/pack.hpp"
+#include "sdk/load/report.hpp"
+#include "sdk/select/candidates.hpp"
+
+namespace clpack::sdk {
+
+struct KnownDevice {
+  cl_device_id id = nullptr;
+  Device identity;
+};
+
+struct LoadSettings {
+  uint32_t origins = 0;  // clpack_origin bits; 0 allows all
+  bool keep_build_log = false;
+  bool fill_cache = false;  // however long the driver takes, and fail if it cannot be written
+};
+
+// One device's way through a request's candidates: native, then the cache, then portable forms.
+// It tells the report about each one that it passes.
+class DeviceWalk {
+ public:
+  DeviceWalk(const Pack& pack, const Request& request, const KnownDevice& device, size_t position,
+             const LoadSettings& settings, Report& report);
+
+  // Moves to the first step that has something for the driver, and reads it. Throws if none is
+  // left.
+  Secret read_payload();
+
+  // The same move without reading anything.
+  void find_payload();
+
+  // The step that the walk stands on.
+  const schema::Entry& entry() const { return *steps_[current_].entry; }
+  schema::Form form() const;  // of what read_payload gave
+  cl_device_id device() const { return device_.id; }
+
+  // The driver has refused the step; the walk moves on.
+  void refuse(std::string_view why);
+
+  void choose();
+
+  // Keeps a fallback build for later starts. `program` has been built from the chosen step.
+  void fill_cache(cl_program program);
+
+ private:
+  struct Step {
+    const schema::Entry* entry;
+    clpack_origin origin;
+  };
+
+  void note(const Step& step, clpack_outcome outcome, std::string reason);
+  void skip(std::string reason);
+  void stop_at_next_allowed();
+  Secret read_from_pack();
+  std::string store_in_cache(cl_program program);
+  Digest cache_binding() const;
+
+  const Pack& pack_;
+  const Request& request_;
+  const KnownDevice& device_;
+  size_t position_;
+  const LoadSettings& settings_;
+  Report& report_;
+
+  std::vector<Step> steps_;
+  size_t current_ = 0;
+  std::string driver_cache_risk_;
+  std::string refusals_;
+  std::shared_ptr<void> crash_guard_;
+  Secret assembled_;  // machine code that the vendor made from the current portable payload
+};
+
+}  // namespace clpack::sdk

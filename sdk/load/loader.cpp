@@ -1,0 +1,126 @@
+#include "sdk/load/loader.hpp"
+
+#include <algorithm>
+
+#include "sdk/base/failure.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+// A driver takes one such payload for all of a program's devices, and cannot mix it with binaries.
+bool needs_compiler(schema::Form form) {
+  return form == schema::Form::Spirv || form == schema::Form::DriverObject;
+}
+
+// Some drivers "build" what they do not understand, into a program without kernels.
+void require_kernels(cl_program program, const schema::KernelSet& expected) {
+  std::vector<std::string> built = kernel_names(program);
+  std::ranges::sort(built);
+  for (const schema::Kernel* kernel : items(expected.kernels())) {
+    if (!std::binary_search(built.begin(), built.end(), view(kernel->name()))) {
+      throw Refusal(concat("the built program lacks the kernel '", view(kernel->name()), "'"));
+    }
+  }
+}
+
+bool same_flags(const schema::Settings& one, const schema::Settings& other) {
+  const auto& a = items(one.flags());
+  const auto& b = items(other.flags());
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const auto* left, const auto* right) { return view(left) == view(right); });
+}
+
+}  // namespace
+
+Loader::Loader(const Pack& pack, cl_context context, DeviceList devices,
+               const LoadSettings& settings)
+    : pack_(pack), context_(context), settings_(settings) {
+  for (cl_device_id id : devices) devices_.push_back({id, identify(id)});
+}
+
+Loader::Walks Loader::start_walks(const Request& request, Report& report) const {
+  Walks walks;
+  walks.reserve(devices_.size());
+  for (const KnownDevice& device : devices_) {
+    walks.emplace_back(pack_, request, device, walks.size(), settings_, report);
+  }
+  return walks;
+}
+
+ProgramHandle Loader::build(DeviceList devices, schema::Form form, std::vector<Secret> payloads,
+                            const schema::Entry& entry) const {
+  const std::vector<ByteView> views(payloads.begin(), payloads.end());
+  ProgramHandle program = create_from_payload(context_, devices, form, views);
+  payloads.clear();  // the driver has its copy, and the build may take long
+  const std::string replay(view(pack_.index().settings(entry).replay()));
+  program = build_payload(context_, devices, form, std::move(program), replay);
+  require_kernels(program.get(), pack_.index().kernels(entry));
+  return program;
+}
+
+ProgramHandle Loader::build_current(Walks& walks) const {
+  std::vector<cl_device_id> devices;
+  std::vector<Secret> payloads;
+  bool alike = true;
+  const DeviceWalk& first = walks.front();
+  for (DeviceWalk& walk : walks) {
+    devices.push_back(walk.device());
+    payloads.push_back(walk.read_payload());
+    alike = alike && walk.form() == first.form() && &walk.entry() == &first.entry();
+    if (!same_flags(pack_.index().settings(walk.entry()), pack_.index().settings(first.entry()))) {
+      fail(CLPACK_ERROR_OPTIONS_MISMATCH,
+           "these devices' targets were packed with different flags, and a program has one set: "
+           "load for each device separately");
+    }
+  }
+  if (alike) return build(devices, first.form(), std::move(payloads), first.entry());
+
+  for (size_t i = 0; i < walks.size(); ++i) {
+    if (!needs_compiler(walks[i].form())) continue;
+    try {
+      std::vector<Secret> own;
+      own.push_back(std::move(payloads[i]));
+      const auto program =
+          build({&devices[i], 1}, walks[i].form(), std::move(own), walks[i].entry());
+      payloads[i] = program_binary(program.get(), devices[i]);
+    } catch (Refusal& refusal) {
+      refusal.devices = {devices[i]};
+      throw;
+    }
+  }
+  return build(devices, schema::Form::DriverBinary, std::move(payloads), first.entry());
+}
+
+ProgramHandle Loader::load(std::string_view name, std::string_view options, Report& report) const {
+  const Request request = resolve_request(pack_.index(), name, options);
+  Walks walks = start_walks(request, report);
+  ProgramHandle program;
+  while (!program) {
+    try {
+      program = build_current(walks);
+    } catch (const Refusal& refusal) {
+      if (settings_.keep_build_log) report.add_build_log(refusal.build_log);
+      for (DeviceWalk& walk : walks) {
+        if (refusal.devices.empty() || std::ranges::count(refusal.devices, walk.device()) > 0) {
+          walk.refuse(refusal.what());
+        }
+      }
+    }
+  }
+  for (DeviceWalk& walk : walks) {
+    walk.choose();
+    if (settings_.keep_build_log) report.add_build_log(build_log(program.get(), walk.device()));
+    walk.fill_cache(program.get());
+  }
+  return program;
+}
+
+void Loader::query(std::string_view name, std::string_view options, Report& report) const {
+  const Request request = resolve_request(pack_.index(), name, options);
+  for (DeviceWalk& walk : start_walks(request, report)) {
+    walk.find_payload();
+    walk.choose();
+  }
+}
+
+}  // namespace clpack::sdk
