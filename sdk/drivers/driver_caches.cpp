@@ -84,7 +84,9 @@ std::string driver_cache_risk(const Device& device, schema::Form form) {
   if (state.folder.empty() && !state.failure.empty()) {
     return concat(kRisk, "clpack ", state.failure, kWayOut);
   }
-  for (const auto& [name, value] : vendor.cache_settings(state.folder)) {
+  const std::vector<EnvironmentSetting> settings = vendor.cache_settings(state.folder);
+  if (settings.empty()) return concat(kRisk, "it has no setting that prevents it", kWayOut);
+  for (const auto& [name, value] : settings) {
     if (!state.folder.empty() && environment_variable(name) == value) continue;
     return concat(kRisk, "it started before the pack was opened (or ", name,
                   " was changed since). Call clpack_protect_driver_caches() at the top of main, "

@@ -64,6 +64,8 @@ class OutputFile {
 
 // The system's OpenCL loader, kept loaded for good. Null if there is none.
 void* open_opencl_loader();
+// The same for a library that a driver installs in the system's folders.
+void* open_library(const char* name);
 void* find_symbol(void* library, const char* name);
 
 // The processor's model and instruction sets. Equal strings run the same machine code.

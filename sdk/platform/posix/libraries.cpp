@@ -4,6 +4,8 @@
 
 namespace clpack::sdk {
 
+void* open_library(const char* name) { return ::dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
+
 void* open_opencl_loader() {
 #ifdef __APPLE__
   constexpr std::array kNames = {"/System/Library/Frameworks/OpenCL.framework/OpenCL"};
@@ -11,7 +13,7 @@ void* open_opencl_loader() {
   constexpr std::array kNames = {"libOpenCL.so.1", "libOpenCL.so"};
 #endif
   for (const char* name : kNames) {
-    if (void* library = ::dlopen(name, RTLD_LAZY | RTLD_LOCAL)) return library;
+    if (void* library = open_library(name)) return library;
   }
   return nullptr;
 }
