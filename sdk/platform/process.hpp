@@ -12,7 +12,7 @@ std::string environment_variable(const std::string& name);
 // Sets it wherever a library that is loaded later may look. Throws std::bad_alloc.
 void set_environment_variable(const std::string& name, const std::string& value);
 
-// The file names, without folders, of the shared libraries in this process.
+// The file names, without folders, of the libraries in this process. In lower case on Windows.
 std::vector<std::string> loaded_libraries();
 
 // Whether the process has rights that whoever started it lacks: set-user-ID, file capabilities, or
