@@ -38,6 +38,10 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 // Compares the runs of digits in order, so that "535.104.05" is older than "580.9".
 bool version_at_least(std::string_view version, std::string_view least);
 

@@ -39,6 +39,10 @@ const KeyEncoding* encoding_of(ByteView der) {
   return found != kKeyEncodings.end() ? &*found : nullptr;
 }
 
+const KeyEncoding& encoding_of(KeyKind kind) {
+  return *std::ranges::find(kKeyEncodings, kind, &KeyEncoding::kind);
+}
+
 struct PemBlock {
   std::string label;  // empty if there is no block
   Secret der;
@@ -66,6 +70,8 @@ PemBlock read_pem(ByteView text) {
 
 }  // namespace
 
+ByteView der_prefix(KeyKind kind) { return bytes_of(encoding_of(kind).prefix); }
+
 Secret parse_key(KeyKind kind, ByteView data) {
   if (data.size() > limits::kKeyFileSize) fail(CLPACK_ERROR_LIMIT, "a key is at most 64 KiB");
   PemBlock pem;
@@ -82,9 +88,7 @@ Secret parse_key(KeyKind kind, ByteView data) {
   } else if (pem.label.starts_with("ENCRYPTED")) {
     found = "a key under a passphrase";
   }
-  fail(CLPACK_ERROR_BAD_KEY, "expected ",
-       std::ranges::find(kKeyEncodings, kind, &KeyEncoding::kind)->description, ", but this is ",
-       found);
+  fail(CLPACK_ERROR_BAD_KEY, "expected ", encoding_of(kind).description, ", but this is ", found);
 }
 
 Secret read_key(KeyKind kind, const Path& path) {

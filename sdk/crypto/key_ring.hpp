@@ -11,10 +11,17 @@ namespace clpack::sdk {
 
 enum class KeyKind { kSigner, kProductKey, kRecipient };  // .sign.pub, .product.pem, .product.pub
 
+// What stands before the raw bytes in a key's DER.
+ByteView der_prefix(KeyKind kind);
+
 // The 32 raw bytes of a key in PEM or DER. CLPACK_ERROR_BAD_KEY says what it is instead.
 Secret parse_key(KeyKind kind, ByteView data);
 Secret read_key(KeyKind kind, const Path& path);
 inline PublicKey to_public_key(ByteView raw) { return to_array<kKeySize>(raw); }
+
+inline PublicKey read_public_key(KeyKind kind, const Path& path) {
+  return to_public_key(read_key(kind, path));
+}
 
 // Names a signer or recipient in a header.
 Digest key_id(const PublicKey& key);

@@ -96,6 +96,11 @@ void check_blob_table(const Header& header, uint64_t pack_size) {
 
 }  // namespace
 
+bool is_printable(std::string_view text) {
+  return std::ranges::none_of(bytes_of(text),
+                              [](uint8_t byte) { return byte < 0x20 || byte == 0x7f; });
+}
+
 Bytes signed_message(ByteView header) {
   return join_bytes({bytes_of("clpack/1 header"), sha256(header)});
 }
@@ -129,10 +134,8 @@ Header read_header(const PackSource& source, const KeyRing& keys) {
   header.blobs.resize(blob_count);
   require(header.size() == bytes.size(), "H4", "its header's size does not fit its counts");
 
-  const ByteView product = cursor.take(product_size);
-  require(std::ranges::none_of(product, [](uint8_t byte) { return byte < 0x20 || byte == 0x7f; }),
-          "H5", "its product name has a control character");
-  header.label.product = text_of(product);
+  header.label.product = text_of(cursor.take(product_size));
+  require(is_printable(header.label.product), "H5", "its product name has a control character");
   for (Recipient& recipient : header.recipients) cursor.read_all(recipient.id, recipient.wrapped);
   for (BlobRecord& blob : header.blobs) {
     cursor.read_all(blob.offset, blob.stored_size, blob.plain_size, blob.base, blob.hash);

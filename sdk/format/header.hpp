@@ -49,6 +49,9 @@ struct Header {
   uint64_t blobs_start() const { return size() + sizeof(Signature); }
 };
 
+// Has no control character, as a product's name must not.
+bool is_printable(std::string_view text);
+
 // The short message that a signer signs for these header bytes.
 Bytes signed_message(ByteView header);
 

@@ -23,6 +23,16 @@ void require_kernels(cl_program program, const schema::KernelSet& expected) {
   }
 }
 
+template <class Work>
+Secret blaming(cl_device_id device, Work work) {
+  try {
+    return work();
+  } catch (Refusal& refusal) {
+    refusal.devices = {device};
+    throw;
+  }
+}
+
 bool same_flags(const schema::Settings& one, const schema::Settings& other) {
   const auto& a = items(one.flags());
   const auto& b = items(other.flags());
@@ -65,7 +75,7 @@ ProgramHandle Loader::build_current(Walks& walks) const {
   const DeviceWalk& first = walks.front();
   for (DeviceWalk& walk : walks) {
     devices.push_back(walk.device());
-    payloads.push_back(walk.read_payload());
+    payloads.push_back(blaming(walk.device(), [&] { return walk.read_payload(); }));
     alike = alike && walk.form() == first.form() && &walk.entry() == &first.entry();
     if (!same_flags(pack_.index().settings(walk.entry()), pack_.index().settings(first.entry()))) {
       fail(CLPACK_ERROR_OPTIONS_MISMATCH,
@@ -77,16 +87,13 @@ ProgramHandle Loader::build_current(Walks& walks) const {
 
   for (size_t i = 0; i < walks.size(); ++i) {
     if (!needs_compiler(walks[i].form())) continue;
-    try {
+    payloads[i] = blaming(devices[i], [&] {
       std::vector<Secret> own;
       own.push_back(std::move(payloads[i]));
       const auto program =
           build({&devices[i], 1}, walks[i].form(), std::move(own), walks[i].entry());
-      payloads[i] = program_binary(program.get(), devices[i]);
-    } catch (Refusal& refusal) {
-      refusal.devices = {devices[i]};
-      throw;
-    }
+      return program_binary(program.get(), devices[i]);
+    });
   }
   return build(devices, schema::Form::DriverBinary, std::move(payloads), first.entry());
 }

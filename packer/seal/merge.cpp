@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <tuple>
+
+#include "packer/seal/index_writer.hpp"
+#include "packer/seal/pack_writer.hpp"
+#include "sdk/base/failure.hpp"
+#include "sdk/format/compression.hpp"
+
+namespace clpack::packer {
+namespace {
+
+constexpr int kRecompressionLevel = 9;
+
+struct Part {
+  std::string name;
+  sdk::PackReader reader;
+};
+
+template <class Work>
+auto naming_part(const std::string& name, Work work) {
+  try {
+    return work();
+  } catch (const sdk::Failure& failure) {
+    sdk::fail(failure.status(), name, ": ", failure.what());
+  }
+}
+
+// What differs between two parts, as the end of a sentence; or nothing.
+std::string label_difference(const sdk::PackLabel& first, const sdk::PackLabel& other) {
+  if (other.product != first.product) {
+    return fmt::format("it is for the product '{}', not '{}'", other.product, first.product);
+  }
+  if (other.release != first.release) {
+    return fmt::format("it is release {}, not {}", other.release, first.release);
+  }
+  if (other.interface_number != first.interface_number) {
+    return fmt::format("it has interface {}, not {}", other.interface_number,
+                       first.interface_number);
+  }
+  return {};
+}
+
+std::string program_difference(const std::vector<ProgramDraft>& first,
+                               const std::vector<ProgramDraft>& other) {
+  const auto [a, b] = std::ranges::mismatch(first, other, {}, &ProgramDraft::description,
+                                            &ProgramDraft::description);
+  if (a == first.end() && b == other.end()) return {};
+  if (a == first.end() || (b != other.end() && b->description.name < a->description.name)) {
+    return fmt::format("it alone has the program '{}'", b->description.name);
+  }
+  if (b == other.end() || b->description.name != a->description.name) {
+    return fmt::format("it lacks the program '{}'", a->description.name);
+  }
+  return fmt::format(
+      "its program '{}' was made from different {}", a->description.name,
+      a->description.includes != b->description.includes ? "headers" : "source or options");
+}
+
+// Every builder may bring the portable fallback, from its own compiler. One is enough.
+bool serves_the_same(const EntryDraft& one, const EntryDraft& other) {
+  const auto facts = [](const EntryDraft& entry) {
+    const schema::TargetT& target = entry.target;
+    return std::tie(target.form, target.architecture, target.spirv_version, target.min_driver,
+                    target.needs, target.lacks, entry.constants);
+  };
+  const auto& a = one.target.identity;
+  const auto& b = other.target.identity;
+  return facts(one) == facts(other) && (a && b ? *a == *b : a == b);
+}
+
+void add_entries(ProgramDraft& merged, ProgramDraft& part) {
+  for (auto& [options, entries] : part.variants) {
+    std::vector<EntryDraft>& kept = merged.variants[options];
+    std::erase_if(entries, [&](const EntryDraft& entry) {
+      return std::ranges::any_of(kept,
+                                 [&](const auto& old) { return serves_the_same(old, entry); });
+    });
+    std::ranges::move(entries, std::back_inserter(kept));
+  }
+}
+
+// Which blobs of the parts make up the new pack. They keep their compression where they can.
+class BlobMover {
+ public:
+  explicit BlobMover(const std::vector<Part>& parts) {
+    for (const Part& part : parts) {
+      for (uint32_t blob = 1; blob < part.reader.header().blobs.size(); ++blob) {
+        sources_.try_emplace(digest_in(part, blob), &part, blob);
+      }
+    }
+  }
+
+  void need(const Digest& digest) {
+    if (numbers_.contains(digest)) return;
+    const auto [part, blob] = sources_.at(digest);
+    const uint32_t old_base = part->reader.header().blobs[blob].base;
+    uint32_t base = old_base != 0 ? place({part, old_base}) : 0;
+    // Another part may have brought the base with a base of its own.
+    if (base != 0 && moves_[base - 1].base != 0) base = 0;
+    place({part, blob, base});
+  }
+
+  const std::vector<Digest>& digests() const { return digests_; }
+
+  void write(PackWriter& writer) const {
+    for (const Move& move : moves_) {
+      const sdk::PackReader& reader = move.part->reader;
+      const sdk::BlobRecord& record = reader.header().blobs[move.blob];
+      const sdk::Secret frame = naming_part(move.part->name, [&] {
+        if (record.base == 0 || move.base != 0) return reader.read_compressed(move.blob);
+        return sdk::compress(reader.read_payload(move.blob), kRecompressionLevel);
+      });
+      writer.add(frame, record.plain_size, move.base);
+    }
+  }
+
+ private:
+  struct Move {
+    const Part* part;
+    uint32_t blob;
+    uint32_t base = 0;  // in the new pack
+  };
+
+  static Digest digest_in(const Part& part, uint32_t blob) {
+    return sdk::to_array<sizeof(Digest)>(part.reader.index().payload_digest(blob));
+  }
+
+  uint32_t place(const Move& move) {
+    const auto [number, added] = numbers_.try_emplace(digest_in(*move.part, move.blob),
+                                                      static_cast<uint32_t>(moves_.size() + 1));
+    if (added) {
+      moves_.push_back(move);
+      digests_.push_back(number->first);
+    }
+    return number->second;
+  }
+
+  std::map<Digest, std::pair<const Part*, uint32_t>> sources_;
+  std::map<Digest, uint32_t> numbers_;
+  std::vector<Move> moves_;
+  std::vector<Digest> digests_;
+};
+
+Contents join_parts(const std::vector<Part>& parts) {
+  const Part& first = parts.at(0);
+  Contents merged{first.reader.header().label, read_drafts(first.reader.index())};
+  for (const Part& part : std::span(parts).subspan(1)) {
+    const sdk::PackLabel& label = part.reader.header().label;
+    std::vector<ProgramDraft> programs = read_drafts(part.reader.index());
+    std::string difference = label_difference(merged.label, label);
+    if (difference.empty()) difference = program_difference(merged.programs, programs);
+    if (!difference.empty()) fail("{} does not go with {}: {}", part.name, first.name, difference);
+    merged.label.development = merged.label.development || label.development;
+    for (size_t i = 0; i < programs.size(); ++i) add_entries(merged.programs[i], programs[i]);
+  }
+  return merged;
+}
+
+}  // namespace
+
+uint64_t merge(const std::vector<Path>& parts, const sdk::KeyRing& keys,
+               const Destination& destination) {
+  std::vector<Part> opened;
+  opened.reserve(parts.size());
+  for (const Path& path : parts) {
+    sdk::PackSource source(path);
+    opened.push_back({path.string(), naming_part(path.string(), [&] {
+                        sdk::SignedPack pack(std::move(source), keys);
+                        // With several parts, some blobs are left behind unread.
+                        if (parts.size() > 1) pack.verify_blobs();
+                        return sdk::PackReader(std::move(pack), keys);
+                      })});
+  }
+  const Contents merged = join_parts(opened);
+  BlobMover blobs(opened);
+  for (const ProgramDraft& program : merged.programs) {
+    for (const auto& variant : program.variants) {
+      for (const EntryDraft& entry : variant.second) blobs.need(entry.payload.digest);
+    }
+  }
+  PackWriter writer(merged.label, destination, write_index(merged.programs, blobs.digests()),
+                    blobs.digests().size());
+  blobs.write(writer);
+  return writer.finish();
+}
+
+}  // namespace clpack::packer
