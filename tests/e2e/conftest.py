@@ -1,6 +1,9 @@
+import functools
+
 import pytest
 
 from support.host import Host
+from support.kernels import ADD
 from support.layer import Layer
 from support.project import Keys, Project
 from support.sandbox import Sandbox
@@ -65,3 +68,14 @@ def host(sandbox, keys):
     finally:
         for one in started:
             one.kill()
+
+
+@pytest.fixture(scope="session")
+def shared_pack(new_project):
+    """Packs one program once for all the tests that ask alike. They must not change the file."""
+
+    @functools.cache
+    def pack(driver=None, targets=("spirv", "local"), source=ADD, settings=""):
+        return new_project().pack_source(source, settings, targets, driver=driver)
+
+    return pack

@@ -11,3 +11,12 @@ target_link_libraries(clpack-test-host PRIVATE clpack OpenCL::OpenCL nlohmann_js
 
 add_library(clpack-test-layer MODULE layer/control.cpp layer/layer.cpp)
 target_include_directories(clpack-test-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+foreach(drill allocations endurance)
+  add_executable(clpack-test-${drill} drills/${drill}.cpp)
+  target_link_libraries(clpack-test-${drill} PRIVATE clpack OpenCL::OpenCL OpenSSL::Crypto
+                                                     Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+add_library(clpack-test-never-free MODULE drills/never_free.c)

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pytest
 
 from support.arguments import decode, encode
 from support.machine import built
@@ -48,6 +47,8 @@ class HostDied(Exception):
 @contextmanager
 def refused(status, *phrases):
     """Expects a ClpackError of this status, with each phrase in its message."""
+    import pytest  # only here, so that scripts can use a Host without it
+
     with pytest.raises(ClpackError) as caught:
         yield caught
     assert caught.value.status == status, caught.value
@@ -70,16 +71,21 @@ class Host:
     programs done at which progress cancels).
     """
 
-    def __init__(self, sandbox, keys, driver=None, layer=None, env=None, wrapper=(), **popen):
+    def __init__(
+        self, sandbox, keys, driver=None, layer=None, env=None, wrapper=(), preload="", **popen
+    ):
         self.keys = keys
         self.layer = layer
         self.pack = None
         self.devices = None  # their names, once OpenCL has started
         self.progress = None  # the (done, total) calls of the latest load
         self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (it lasts as long as the host)
+        environment = sandbox.environment(driver, layer, env)
+        if preload:
+            environment["LD_PRELOAD"] = f"{preload} {environment.get('LD_PRELOAD', '')}"
         self.process = subprocess.Popen(
             [*map(str, wrapper), built("bin/clpack-test-host")],
-            env=sandbox.environment(driver, layer, env),
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,

@@ -5,8 +5,6 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPACK_BUILD_DIR", ROOT / "build")).resolve()
 DEV_HOME = Path(os.environ.get("CLPACK_DEV_HOME", Path.home() / ".cache/clpack-dev"))
@@ -17,6 +15,8 @@ SPIRV_DRIVERS = ("clover", "pocl6", "pocl7", "intel2025", "intel2026")
 
 def missing(what):
     """Leaves the test out and says so in the summary. Under CI, nothing may be left out."""
+    import pytest  # only here, so that the benchmark runs without it
+
     if os.environ.get("CI"):
         pytest.fail(f"{what} is not installed", pytrace=False)
     pytest.skip(f"{what} is not installed: run scripts/setup")
@@ -31,7 +31,7 @@ def built(name):
     """The path of something in the build folder, such as bin/clpack."""
     path = BUILD / name
     if not path.exists():
-        pytest.fail(f"{path} is not built; CLPACK_BUILD_DIR names another folder", pytrace=False)
+        raise FileNotFoundError(f"{path} is not built; CLPACK_BUILD_DIR names another folder")
     return path
 
 

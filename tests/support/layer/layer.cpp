@@ -2,6 +2,7 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <tuple>
 #include <utility>
@@ -17,6 +18,15 @@ cl_icd_dispatch hooks;
 
 // What a hook has to add to the record of the call that it is in.
 thread_local std::string call_detail;
+
+std::atomic<int> calls_under_way;
+
+struct CallUnderWay {
+  CallUnderWay() { ++calls_under_way; }
+  CallUnderWay(const CallUnderWay&) = delete;
+  CallUnderWay& operator=(const CallUnderWay&) = delete;
+  ~CallUnderWay() { --calls_under_way; }
+};
 
 cl_int answer(std::string_view bytes, size_t size, void* value, size_t* size_out) {
   if (value != nullptr && size < bytes.size()) return CL_INVALID_VALUE;
@@ -114,6 +124,7 @@ void watch(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
   static const char* const name = function;
   static const auto call = next;
   hooks.*Entry = [](Arguments... given) -> Result {
+    const CallUnderWay call_under_way;
     std::tuple arguments(given...);
     call_detail.clear();
     cl_int error = injected_error(name);
@@ -175,6 +186,10 @@ void install_hooks() {
 
 }  // namespace
 }  // namespace layer
+
+extern "C" [[gnu::visibility("default")]] bool driver_is_at_work() {
+  return layer::calls_under_way > 0;
+}
 
 extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info param_name,
                                                                 size_t param_value_size,
