@@ -3,6 +3,7 @@
 
 #include "sdk/base/text.hpp"
 #include "sdk/drivers/opencl.hpp"
+#include "sdk/drivers/ptx_compiler.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/platform/platform.hpp"
 
@@ -31,6 +32,13 @@ std::optional<Capability> parse_capability(std::string_view name) {
   if (error != std::errc() || capability.number <= 0) return std::nullopt;
   capability.suffix = {rest, end};
   return capability;
+}
+
+// The packer starts all PTX with ".version 7.0\n.target sm_80".
+std::optional<Capability> ptx_target(std::string_view ptx) {
+  constexpr size_t kHeaderSize = 64;
+  const auto words = split(ptx.substr(0, kHeaderSize), " ,\n");
+  return words.size() > 3 ? parse_capability(words[3]) : std::nullopt;
 }
 
 class Nvidia final : public Vendor {
@@ -73,8 +81,11 @@ class Nvidia final : public Vendor {
     return device.architecture.empty() ? "local" : "nvidia:" + device.architecture;
   }
 
+  // An empty cache costs each process 0.1 s, in which the driver compiles its own image kernels
+  // again. So the cache is moved only where the driver has to be given PTX.
   std::vector<EnvironmentSetting> cache_settings(
       const std::filesystem::path& folder) const override {
+    if (expects_ptx_compiler()) return {};
     return {{"CUDA_CACHE_PATH", to_utf8(folder / "nvidia")}};
   }
 
@@ -82,9 +93,19 @@ class Nvidia final : public Vendor {
     return {"libnvidia-opencl", "nvopencl"};
   }
 
-  // It stores what it compiles. Its own binaries are PTX, so only a cubin needs no compiling.
+  // It stores what it compiles. Its own binary is whatever it was given: a cubin, or PTX again.
   bool writes_to_disk(schema::Form form, const Device& /*device*/) const override {
+    if (form == schema::Form::Ptx) return !has_ptx_compiler();
+    if (form == schema::Form::DriverBinary) return !expects_ptx_compiler();
     return form != schema::Form::Cubin;
+  }
+
+  std::optional<Secret> assemble(cl_device_id /*id*/, const Device& device,
+                                 ByteView payload) const override {
+    // A plain "sm_90" would refuse PTX that uses the features of sm_90a.
+    const auto target = ptx_target(text_of(payload));
+    const bool is_specific = target && !target->suffix.empty();
+    return compile_ptx(payload, concat(device.architecture, is_specific ? "a" : ""));
   }
 };
 

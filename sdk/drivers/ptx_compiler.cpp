@@ -1,0 +1,110 @@
+#include "sdk/drivers/ptx_compiler.hpp"
+
+#include <memory>
+#include <type_traits>
+
+#include "sdk/base/failure.hpp"
+#include "sdk/drivers/program.hpp"
+#include "sdk/platform/platform.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+// As in the CUDA toolkit's nvPTXCompiler.h. Each function returns 0 on success.
+struct PtxCompilerApi {
+  int (*create)(void** compiler, size_t size, const char* ptx) = nullptr;
+  int (*destroy)(void** compiler) = nullptr;
+  int (*compile)(void* compiler, int option_count, const char* const* options) = nullptr;
+  int (*cubin_size)(void* compiler, size_t* size) = nullptr;
+  int (*cubin)(void* compiler, void* bytes) = nullptr;
+  int (*log_size)(void* compiler, size_t* size) = nullptr;
+  int (*log)(void* compiler, char* text) = nullptr;
+};
+
+constexpr int kPtxCompilerOutOfMemory = 5;
+
+std::optional<PtxCompilerApi> open_ptx_compiler() {
+  void* library = open_library("libnvidia-ptxjitcompiler.so.1");
+  if (library == nullptr) return std::nullopt;
+  const auto find = [&](auto& function, const char* name) {
+    using Pointer = std::remove_reference_t<decltype(function)>;
+    function = reinterpret_cast<Pointer>(find_symbol(library, name));
+    return function != nullptr;
+  };
+  PtxCompilerApi api;
+  const bool is_whole = find(api.create, "nvPTXCompilerCreate") &&
+                        find(api.destroy, "nvPTXCompilerDestroy") &&
+                        find(api.compile, "nvPTXCompilerCompile") &&
+                        find(api.cubin_size, "nvPTXCompilerGetCompiledProgramSize") &&
+                        find(api.cubin, "nvPTXCompilerGetCompiledProgram") &&
+                        find(api.log_size, "nvPTXCompilerGetErrorLogSize") &&
+                        find(api.log, "nvPTXCompilerGetErrorLog");
+  return is_whole ? std::optional(api) : std::nullopt;
+}
+
+const std::optional<PtxCompilerApi>& ptx_compiler_api() {
+  static const std::optional<PtxCompilerApi> kApi = open_ptx_compiler();
+  return kApi;
+}
+
+// Empty where there is no such kernel module, as on Windows.
+std::string nvidia_module_version() {
+  const Path file = "/sys/module/nvidia/version";
+  std::error_code missing;
+  if (!std::filesystem::exists(file, missing)) return {};
+  try {
+    return std::string(text_of(read_file(file, 1 << 16)));
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+[[noreturn]] void refuse_ptx(const PtxCompilerApi& api, void* compiler, int result) {
+  if (result == kPtxCompilerOutOfMemory) {
+    fail(CLPACK_ERROR_OUT_OF_MEMORY, "NVIDIA's PTX compiler ran out of memory");
+  }
+  Refusal refusal(concat("NVIDIA's PTX compiler gave error ", result));
+  size_t size = 0;
+  if (compiler != nullptr && api.log_size(compiler, &size) == 0) {
+    refusal.build_log.resize(size + 1);  // the size leaves out the NUL
+    api.log(compiler, refusal.build_log.data());
+    refusal.build_log.resize(size);
+  }
+  throw Refusal(std::move(refusal));
+}
+
+}  // namespace
+
+bool has_ptx_compiler() { return ptx_compiler_api().has_value(); }
+
+bool expects_ptx_compiler() {
+  // The oldest driver in which the functions were seen. Older ones are asked.
+  static const bool kExpected =
+      version_at_least(nvidia_module_version(), "580") || has_ptx_compiler();
+  return kExpected;
+}
+
+std::optional<Secret> compile_ptx(ByteView ptx, std::string_view architecture) {
+  const std::optional<PtxCompilerApi>& api = ptx_compiler_api();
+  if (!api) return std::nullopt;
+  std::string_view text = text_of(ptx);
+  text = text.substr(0, text.find('\0'));
+
+  void* compiler = nullptr;
+  const auto check = [&](int result) {
+    if (result != 0) refuse_ptx(*api, compiler, result);
+  };
+  check(api->create(&compiler, text.size(), text.data()));
+  const std::unique_ptr<void*, decltype(api->destroy)> owner(&compiler, api->destroy);
+
+  const std::string option = concat("--gpu-name=", architecture);
+  const char* const options = option.c_str();
+  check(api->compile(compiler, 1, &options));
+  size_t size = 0;
+  check(api->cubin_size(compiler, &size));
+  Secret cubin(size);
+  check(api->cubin(compiler, cubin.data()));
+  return cubin;
+}
+
+}  // namespace clpack::sdk

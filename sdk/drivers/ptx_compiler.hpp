@@ -1,0 +1,21 @@
+// The PTX compiler inside NVIDIA's driver, called directly. Through OpenCL or CUDA its results go
+// into the driver's disk cache; this way they do not, and it needs no context.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "sdk/base/bytes.hpp"
+
+namespace clpack::sdk {
+
+// The first call loads the library, which takes several milliseconds.
+bool has_ptx_compiler();
+
+// The same answer, without loading anything if the driver's version tells.
+bool expects_ptx_compiler();
+
+// A cubin for "sm_90", or nothing if there is no compiler. Throws Refusal.
+std::optional<Secret> compile_ptx(ByteView ptx, std::string_view architecture);
+
+}  // namespace clpack::sdk
