@@ -1,0 +1,322 @@
+"""Drivers write what they are given to disk. None of it may outlast the product."""
+
+import functools
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support.ctypes_product import run_product
+from support.host import WORK_INPUT, refused
+from support.machine import ALL_DRIVERS, SPIRV_DRIVERS, built
+from support.mounts import Mounts
+from support.traces import NamedKernel, files_under
+
+KERNEL = NamedKernel()
+FIX = ("clpack_protect_driver_caches() at the top of main", "CLPACK_OPEN_ALLOW_DRIVER_CACHES")
+# PoCL's usual device has threads, which a fork does not.
+SURVIVES_FORK = {"POCL_DEVICES": "basic"}
+
+
+@pytest.fixture(scope="module")
+def pack_for(new_project):
+    @functools.cache
+    def pack(driver, targets=("local",)):
+        return new_project().pack_source(KERNEL.source, targets=targets, driver=driver)
+
+    return pack
+
+
+@pytest.fixture
+def pack(pack_for):
+    return pack_for("pocl3")
+
+
+@pytest.fixture
+def mounts():
+    with Mounts() as made:
+        yield made
+
+
+def work(product, **how):
+    program = product.load(**how)
+    assert (product.run_work(program, KERNEL.name) == WORK_INPUT * 2 + 1).all()
+    return program.origin
+
+
+def private_folder(product):
+    return Path(product.getenv("CLPACK_DRIVER_CACHES").split(":", 1)[1])
+
+
+def traces(sandbox):
+    return KERNEL.traces(sandbox.home, sandbox.cache, sandbox.tmp, "/dev/shm")
+
+
+def drivers_files(sandbox):
+    """Mesa compresses its cache, so any file counts, whatever is in it."""
+    files = files_under(sandbox.home, sandbox.cache, sandbox.tmp)
+    return [path for path in files if sandbox.cache / "clpack" not in path.parents]
+
+
+@pytest.mark.parametrize("driver", ALL_DRIVERS)
+def test_no_origin_leaves_code_or_names(driver, pack_for, host, sandbox):
+    # rusticl's binary is SPIR-V with every name in it, so no pack can be made for it.
+    if driver == "rusticl":
+        product = host(driver)
+        product.protect()
+        product.run_work(product.build_source(KERNEL.source), KERNEL.name)
+    elif driver in SPIRV_DRIVERS:
+        product = host(driver).open(pack_for(driver, ("spirv", "local")))
+        assert work(product) == "native"
+        assert work(product, origins=["spirv"]) == "spirv"
+        product.prepare(origins=["cache", "spirv"])
+        assert work(product, origins=["cache"]) == "cache"
+    else:
+        product = host(driver).open(pack_for(driver))
+        assert work(product) == "native"
+    folder = private_folder(product)
+    assert folder.stat().st_mode & 0o777 == 0o700
+    product.exit()
+    assert not folder.exists()
+    assert traces(sandbox) == drivers_files(sandbox) == []
+
+
+def test_without_protection_the_search_finds_pocls_files(pack, host, sandbox):
+    product = host("pocl3").open(pack, allow_driver_caches=True)
+    work(product)
+    assert product.getenv("POCL_CACHE_DIR") is None
+    product.exit()
+    assert traces(sandbox)
+    assert set(traces(sandbox)) <= set(files_under(sandbox.cache / "pocl"))
+
+
+def test_without_protection_mesa_writes_too(pack_for, host, sandbox):
+    product = host("clover").open(pack_for(None, ("spirv",)), allow_driver_caches=True)
+    work(product)
+    product.exit()
+    assert [path for path in drivers_files(sandbox) if path.name != "index"]
+
+
+def test_the_next_start_sweeps_what_a_killed_product_left(pack, host, mounts):
+    mounts.tmpfs("/dev/shm")  # or another test's start might sweep it first
+    killed = host("pocl3", wrapper=mounts.wrapper).open(pack)
+    work(killed)
+    killed.kill()
+    assert KERNEL.traces(mounts.inside("/dev/shm"))
+    following = host(wrapper=mounts.wrapper).open(pack)
+    assert KERNEL.traces(mounts.inside("/dev/shm")) == []
+    following.exit()
+    assert list(mounts.inside("/dev/shm").iterdir()) == []
+
+
+def test_a_sweep_follows_no_link_and_leaves_what_is_not_private(pack, host, sandbox):
+    def abandoned(folder, mode=0o700):
+        folder.mkdir()
+        folder.chmod(mode)
+        (folder / "lock").touch()
+        return folder
+
+    precious = abandoned(sandbox.home / "precious")
+    (sandbox.tmp / "clpack-drivers-link").symlink_to(precious)
+    dead = abandoned(sandbox.tmp / "clpack-drivers-dead")
+    (dead / "pocl").symlink_to(precious)
+    kept = [precious, abandoned(sandbox.tmp / "clpack-drivers-shared", 0o777)]
+    if os.geteuid() == 0:
+        kept.append(abandoned(sandbox.tmp / "clpack-drivers-foreign"))
+        os.chown(kept[-1], 65534, 65534)
+    host().open(pack)
+    assert not dead.exists()
+    assert all((folder / "lock").exists() for folder in kept)
+
+
+def test_the_users_own_cache_setting_is_overridden(pack, host, sandbox):
+    product = host("pocl3", env={"POCL_CACHE_DIR": sandbox.home / "mine"}).open(pack)
+    work(product)
+    product.exit()
+    assert drivers_files(sandbox) == []
+
+
+@pytest.mark.parametrize("options", ["noexec", "ro", "size=64k"])
+def test_unfit_shared_memory_is_passed_over(options, pack, host, sandbox, mounts):
+    mounts.tmpfs("/dev/shm", options)
+    product = host("pocl3", wrapper=mounts.wrapper).open(pack)
+    work(product)
+    assert private_folder(product).parent == sandbox.tmp
+    product.exit()
+    assert list(sandbox.tmp.iterdir()) == list(mounts.inside("/dev/shm").iterdir()) == []
+
+
+def test_a_read_only_home(pack, host, sandbox, mounts):
+    mounts.restrict(sandbox.home, "ro")
+    product = host("pocl3", env={"XDG_CACHE_HOME": None}, wrapper=mounts.wrapper).open(pack)
+    work(product)
+    product.exit()
+    assert traces(sandbox) == []
+
+
+def test_with_nowhere_to_write_a_driver_that_writes_is_refused(pack, host, sandbox, mounts):
+    for folder in {"/dev/shm", "/tmp", "/var/tmp", tempfile.gettempdir()}:
+        mounts.restrict(folder, "ro")
+    mounts.restrict(sandbox.root, "ro")
+    mounts.tmpfs(sandbox.home)
+    product = host("pocl3", env={"POCL_CACHE_DIR": sandbox.home}, wrapper=mounts.wrapper)
+    with refused("DRIVER_CACHE", "cannot create a private folder", "TMPDIR"):
+        product.open(pack).load()
+    assert KERNEL.traces(mounts.inside(sandbox.home)) == []
+
+
+def test_two_products_at_once(pack, host, sandbox):
+    first = host("pocl3").open(pack)
+    work(first)
+    second = host("pocl3").open(pack)
+    assert private_folder(first) != private_folder(second)
+    work(first)
+    first.exit()
+    work(second)
+    second.exit()
+    assert traces(sandbox) == []
+
+
+def test_a_forks_exit_leaves_the_parents_folder(pack, host, sandbox):
+    product = host("pocl3", env=SURVIVES_FORK).open(pack).start()
+    folder = private_folder(product)
+    product.fork()
+    work(product)
+    product.exit_child()
+    assert KERNEL.traces(folder)
+    work(product)
+    product.exit()
+    assert not folder.exists()
+
+
+def test_a_fork_outlives_its_parent_and_a_sweep(pack, host):
+    product = host("pocl3", env=SURVIVES_FORK).open(pack).start()
+    folder = private_folder(product)
+    work(product)
+    product.fork(parent_exits=True)
+    host().open(pack).exit()
+    assert KERNEL.traces(folder)
+    work(product)
+    product.exit()
+    assert not folder.exists()
+
+
+# Protects the caches, starts the host as a child, and exits when it is told to.
+LAUNCHER = """
+import ctypes, os, signal, subprocess, sys
+assert ctypes.CDLL(sys.argv[1]).clpack_protect_driver_caches() == 0
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+child = subprocess.Popen(sys.argv[2:])
+signal.sigwait([signal.SIGUSR1])
+"""
+
+
+def launched(host):
+    return host("pocl3", wrapper=[sys.executable, "-c", LAUNCHER, built("lib/libclpack.so")])
+
+
+def end_launcher(child):
+    child.process.send_signal(signal.SIGUSR1)
+    assert child.process.wait() == 0
+
+
+def test_a_child_program_that_outlives_us_can_still_build(pack, host):
+    other = NamedKernel()
+    child = launched(host)
+    folder = private_folder(child)
+    earlier = child.build_source(other.source)
+    (folder / "pocl/parents").write_text(KERNEL.name)
+    end_launcher(child)
+    assert files_under(folder) == []
+    host().open(pack).exit()
+    for program in (earlier, child.build_source(other.source + "\n")):
+        assert (child.run_work(program, other.name) == WORK_INPUT * 2 + 1).all()
+    child.exit()
+    shutil.rmtree(folder)
+
+
+def test_a_child_product_makes_a_folder_of_its_own(pack, host, sandbox):
+    child = launched(host)
+    inherited = private_folder(child)
+    child.open(pack)
+    own = private_folder(child)
+    assert own != inherited
+    end_launcher(child)
+    work(child)
+    child.exit()
+    assert not own.exists()
+    assert traces(sandbox) == []
+    shutil.rmtree(inherited)
+
+
+def test_a_second_copy_of_the_sdk_shares_a_closed_plug_ins_folder(pack, sandbox, keys):
+    shutil.copy(built("lib/libclpack.so"), sandbox.root / "plug-in.so")
+    script = """
+import _ctypes
+plug_in = ctypes.CDLL("./plug-in.so")
+assert plug_in.clpack_protect_driver_caches() == 0
+_ctypes.dlclose(plug_in._handle)
+start_opencl()
+Product(sys.argv[1]).open(*sys.argv[2:]).load()
+"""
+    run_product(sandbox, script, pack, keys, driver="pocl3")
+    assert traces(sandbox) == []
+
+
+def test_a_variable_that_the_host_changes_afterwards_is_noticed(pack, sandbox, keys):
+    script = """
+product = Product(sys.argv[1]).open(*sys.argv[2:])
+os.environ["POCL_CACHE_DIR"] = os.environ["HOME"]
+product.load()
+"""
+    done = run_product(sandbox, script, pack, keys, driver="pocl3", status=1)
+    assert "POCL_CACHE_DIR was changed" in done.stderr
+    assert traces(sandbox) == []
+
+
+def test_a_daemon_that_closes_every_descriptor_keeps_its_folder(sandbox):
+    script = """
+import ctypes, os, subprocess, sys
+protect = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).clpack_protect_driver_caches()"
+exec(protect)
+getenv = ctypes.CDLL(None).getenv
+getenv.restype = ctypes.c_char_p
+folder = os.path.dirname(getenv(b"POCL_CACHE_DIR").decode())
+os.closerange(3, 1024)
+subprocess.run([sys.executable, "-c", protect, sys.argv[1]], check=True)
+assert os.path.exists(folder)
+print(folder, end="")
+"""
+    folder = sandbox.run(sys.executable, "-c", script, built("lib/libclpack.so")).stdout
+    assert folder
+    assert not Path(folder).exists()
+
+
+@pytest.mark.parametrize("driver", ["pocl3", "pocl7", "clover"])
+def test_too_late_for_a_driver_that_writes(driver, pack_for, host, sandbox, layer):
+    pack = pack_for(driver) if driver == "pocl3" else pack_for(None, ("spirv",))
+    product = host(driver, layer=layer).start().open(pack)
+    with refused("DRIVER_CACHE", *FIX):
+        product.load()
+    assert layer.payloads() == []
+    assert traces(sandbox) == []
+    work(product.open(pack, allow_driver_caches=True))
+
+
+def test_too_late_does_not_matter_to_a_driver_that_writes_nothing(pack_for, host, sandbox):
+    product = host("intel2026").start().open(pack_for(None, ("spirv",)))
+    assert [work(product), work(product)] == ["spirv", "cache"]
+    product.exit()
+    assert traces(sandbox) == drivers_files(sandbox) == []
+
+
+def test_protecting_at_the_top_of_main_is_the_fix(pack, host, sandbox):
+    product = host("pocl3")
+    product.protect()
+    work(product.start().open(pack))
+    product.exit()
+    assert traces(sandbox) == drivers_files(sandbox) == []

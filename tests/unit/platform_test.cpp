@@ -1,0 +1,125 @@
+// The same tests for every operating system's layer.
+#include "sdk/platform/platform.hpp"
+
+#include <cstdlib>
+
+#include "sdk/base/failure.hpp"
+#include "sdk/platform/process.hpp"
+#include "sdk/platform/process_folder.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+void commit_text(const Path& path, std::string_view text, OutputFile::Existing existing) {
+  OutputFile file(path, OutputFile::Access::kOwner);
+  file.write_at(0, bytes_of(text));
+  file.commit(existing, OutputFile::Flush::kToDisk);
+}
+
+TEST_CASE("An output appears whole or not at all", "[platform]") {
+  const ScratchFolder scratch;
+  const Path path = scratch.path() / "out";
+  {
+    OutputFile abandoned(path, OutputFile::Access::kEveryone);
+    abandoned.write_at(0, bytes_of("half"));
+    CHECK_FALSE(is_there(path));
+  }
+  CHECK(entries_of(scratch.path()).empty());
+
+  commit_text(path, "first", OutputFile::Existing::kRefuse);
+  CHECK_THROWS_AS(commit_text(path, "second", OutputFile::Existing::kRefuse), Failure);
+  CHECK(text_in(path) == "first");
+  commit_text(path, "third", OutputFile::Existing::kReplace);
+  CHECK(text_of(read_private_file(path, 5)) == "third");
+  CHECK(entries_of(scratch.path()).size() == 1);
+}
+
+TEST_CASE("Reads stop at the end of a file, and at their limit", "[platform]") {
+  const ScratchFolder scratch;
+  const Path path = scratch.path() / "in";
+  overwrite(path, "0123456789");
+  const InputFile file(path);
+  std::array<uint8_t, 8> into{};
+  CHECK(file.size() == 10);
+  REQUIRE(file.read_at(7, into) == 3);
+  CHECK(text_of(into).starts_with("789"));
+  CHECK(file.read_at(uint64_t{1} << 33, into) == 0);
+  CHECK(read_file(path, 10).size() == 10);
+  CHECK_THROWS_WITH(read_file(path, 9), Catch::Matchers::ContainsSubstring("limit of 9 bytes"));
+  CHECK_THROWS_AS(InputFile(scratch.path()), Failure);
+  CHECK_THROWS_WITH(InputFile(scratch.path() / "absent"),
+                    Catch::Matchers::ContainsSubstring("tést"));
+}
+
+TEST_CASE("A file lock has one holder at a time", "[platform]") {
+  const ScratchFolder scratch;
+  const Path path = scratch.path() / "lock";
+  CHECK_FALSE(FileLock::take_abandoned(path));
+  FileLock::Held held = FileLock::create(path);
+  CHECK_FALSE(FileLock::try_take(path));
+  CHECK_FALSE(FileLock::take_abandoned(path));
+  held.reset();
+  CHECK(FileLock::take_abandoned(path));
+  CHECK(FileLock::try_take(path));
+}
+
+TEST_CASE("Only a folder that is closed to others counts as private", "[platform]") {
+  const ScratchFolder scratch;
+  const Path folder = scratch.path() / "a" / "b";
+  make_private_folders(folder);
+  CHECK(private_folder_problem(folder).empty());
+  CHECK(location_problem(folder / "new").empty());
+  overwrite(folder / "file", "");
+  CHECK_FALSE(private_folder_problem(folder / "file").empty());
+  CHECK_THAT(private_folder_problem(Path(CLPACK_TESTS_DIR).root_path()),
+             Catch::Matchers::ContainsSubstring("other user"));
+}
+
+TEST_CASE("A sweep takes abandoned and forgotten folders, and no others", "[platform]") {
+  const ScratchFolder root;
+  const auto make = [&](std::string_view prefix, std::string_view name) {
+    Path folder = root.path() / concat(prefix, name);
+    make_private_folders(folder);
+    overwrite(folder / "code", "secret");
+    return folder;
+  };
+  const Path dead = make(kProcessFolderPrefix, "dead");
+  const Path living = make(kProcessFolderPrefix, "living");
+  const Path inherited = make(kProcessFolderPrefix, "inherited");
+  const Path forgotten = make(kProcessFolderPrefix, "forgotten");
+  const Path unrelated = make("clpack-", "unrelated");
+  FileLock::create(lock_file_of(dead));
+  FileLock::create(lock_file_of(unrelated));
+  const FileLock::Held held = FileLock::create(lock_file_of(living));
+#ifndef _WIN32  // MinGW cannot set a folder's time
+  for (const Path& old : {forgotten / "code", forgotten, living / "code", living, inherited}) {
+    make_older(old, std::chrono::hours(25));
+  }
+#endif
+
+  sweep_process_folders(root.path());
+  CHECK_FALSE(is_there(dead));
+  for (const Path& kept : {living, inherited, unrelated}) CHECK(is_there(kept / "code"));
+#ifndef _WIN32
+  CHECK_FALSE(is_there(forgotten));
+#endif
+}
+
+TEST_CASE("A variable reaches the C runtime too", "[platform]") {
+  set_environment_variable("CLPACK_TEST_VARIABLE", "plain");
+  const char* seen = std::getenv("CLPACK_TEST_VARIABLE");
+  CHECK(std::string(seen != nullptr ? seen : "unset") == "plain");
+  set_environment_variable("CLPACK_TEST_VARIABLE", "été 日本");
+  CHECK(environment_variable("CLPACK_TEST_VARIABLE") == "été 日本");
+  CHECK(environment_variable("CLPACK_TEST_NEVER_SET").empty());
+}
+
+TEST_CASE("Loaded libraries are listed by file name", "[platform]") {
+  const std::string names = ' ' + join(loaded_libraries(), " ");
+  CHECK((contains(names, " libc.so") || contains(names, " kernel32.dll")));
+}
+
+}  // namespace
+}  // namespace clpack::sdk
