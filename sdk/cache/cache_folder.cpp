@@ -51,6 +51,29 @@ void write_cache_file(const Path& path, ByteView bytes) {
   file.commit(OutputFile::Existing::kReplace, OutputFile::Flush::kNo);
 }
 
+uint64_t drop_least_used(std::vector<Path> files, uint64_t target) {
+  struct Stored {
+    std::filesystem::file_time_type last_use;
+    uint64_t room;
+    Path path;
+  };
+  std::vector<Stored> stored;
+  uint64_t used = 0;
+  for (Path& path : files) {
+    std::error_code error;
+    const uint64_t room = room_for(std::filesystem::file_size(path, error));
+    if (error) continue;
+    used += room;
+    stored.push_back({std::filesystem::last_write_time(path, error), room, std::move(path)});
+  }
+  std::ranges::sort(stored, {}, &Stored::last_use);
+  for (const Stored& oldest : stored) {
+    if (used <= target) break;
+    if (remove_quietly(oldest.path)) used -= oldest.room;
+  }
+  return used;
+}
+
 CacheFolder::CacheFolder(const Path& location) {
   const auto refuse_if = [](const std::string& problem) {
     if (!problem.empty()) fail(CLPACK_ERROR_IO, "the cache is off: ", problem);
@@ -126,29 +149,10 @@ FileLock::Held CacheFolder::make_room(uint64_t size, uint64_t limit) const {
 
 // Returns the room that the remaining entries take.
 uint64_t CacheFolder::trim(uint64_t target) const {
-  struct Stored {
-    std::filesystem::file_time_type last_use;
-    uint64_t room;
-    Path path;
-  };
-  std::vector<Stored> stored;
-  uint64_t used = 0;
-  for (Path& path : entries_of(root_ / "entries")) {
-    std::error_code error;
-    const uint64_t room = room_for(std::filesystem::file_size(path, error));
-    if (error) continue;
-    used += room;
-    stored.push_back({std::filesystem::last_write_time(path, error), room, std::move(path)});
-  }
-  std::ranges::sort(stored, {}, &Stored::last_use);
-  for (const Stored& oldest : stored) {
-    if (used <= target) break;
-    if (remove_quietly(oldest.path)) used -= oldest.room;
-  }
   for (const Path& record : entries_of(crash_records())) {
     if (age_of(record) > kCrashRecordLife) remove_quietly(record);
   }
-  return used;
+  return drop_least_used(entries_of(root_ / "entries"), target);
 }
 
 void CacheFolder::mark_used(const Path& entry) {

@@ -34,6 +34,10 @@ class CacheFolder {
   Path root_;
 };
 
+// Removes the least recently used until the rest take at most `target` bytes. Returns what they
+// take.
+uint64_t drop_least_used(std::vector<Path> files, uint64_t target);
+
 // Writes a small private file whole.
 void write_cache_file(const Path& path, ByteView bytes);
 
