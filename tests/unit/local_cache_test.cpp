@@ -141,6 +141,13 @@ TEST_CASE_METHOD(CacheFixture, "A store that cannot work does not ask for the bi
   CHECK_FALSE(asked);
 }
 
+// Hidden, because it needs a process that is elevated. scripts/test-platforms has one.
+TEST_CASE_METHOD(CacheFixture, "The cache is off in an elevated process", "[.elevated]") {
+  CHECK(contains(store(cache, 0), "raised privileges"));
+  CHECK(reports("raised privileges"));
+  CHECK(entries_of(scratch.path()).empty());
+}
+
 TEST_CASE_METHOD(CacheFixture, "A store gives up on a lock that is never released", "[cache]") {
   REQUIRE(store(cache, 0).empty());
   const FileLock::Held held = FileLock::try_take(root / "lock");
