@@ -1,15 +1,42 @@
+find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/cache_record_generated.h
+  COMMAND ${CLPACK_FLATC} --cpp --scoped-enums --gen-object-api -I ${PROJECT_SOURCE_DIR}/sdk/format
+          -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/build/cache_record.fbs
+  DEPENDS build/cache_record.fbs ${PROJECT_SOURCE_DIR}/sdk/format/index.fbs VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      audit/*.cpp build/*.cpp manifest/*.cpp plan/*.cpp seal/*.cpp support/*.cpp toolchains/*.cpp)
-add_library(clpack_packer STATIC ${sources} support/error.hpp)
-set_target_properties(clpack_packer PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(clpack_packer PUBLIC clpack_core fmt::fmt SPIRV-Tools-opt SPIRV-Tools-static)
-
+add_library(clpack_packer STATIC ${sources} ${generated}/cache_record_generated.h)
+target_include_directories(clpack_packer SYSTEM PRIVATE ${generated})
+target_link_libraries(clpack_packer
+                      PUBLIC clpack_core fmt::fmt nlohmann_json::nlohmann_json SPIRV-Tools-opt
+                             SPIRV-Tools-static
+                      PRIVATE tomlplusplus::tomlplusplus)
 include(audit/dependencies.cmake OPTIONAL)
-include(seal/dependencies.cmake OPTIONAL)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/llvm/CMakeLists.txt)
-  add_subdirectory(llvm)
+include(seal/dependencies.cmake)
+add_subdirectory(llvm)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(clpack_cli ${cli_sources})
+set_target_properties(clpack_cli PROPERTIES OUTPUT_NAME clpack)
+target_link_libraries(clpack_cli PRIVATE clpack_packer clpack CLI11::CLI11)
+
+if(CLPACK_INSTALL)
+  set(manual ${CMAKE_CURRENT_BINARY_DIR}/manual)
+  add_custom_command(OUTPUT ${manual}/clpack.1 ${manual}/clpack.bash ${manual}/_clpack
+                     COMMAND clpack_cli manual ${manual} DEPENDS clpack_cli VERBATIM)
+  add_custom_target(clpack_manual ALL DEPENDS ${manual}/clpack.1)
+  install(FILES ${manual}/clpack.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT tool)
+  install(FILES ${manual}/clpack.bash RENAME clpack
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT tool)
+  install(FILES ${manual}/_clpack DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions
+          COMPONENT tool)
 endif()

@@ -1,0 +1,160 @@
+#include "packer/build/build.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "packer/build/program_builder.hpp"
+#include "packer/plan/description.hpp"
+#include "sdk/base/parallel.hpp"
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer {
+namespace {
+
+struct ProgramWork {
+  ProgramWork(const ProgramPlan& program, const Tools& tools)
+      : plan(program), builder(program, tools), entries(program.tasks.size()) {}
+
+  const ProgramPlan& plan;
+  ProgramBuilder builder;
+  std::vector<std::vector<EntryDraft>> entries;  // of each task
+  std::atomic<size_t> finished = 0;
+};
+
+Words missing_kernels(const EntryDraft& wanted, const EntryDraft& from) {
+  std::set<std::string> missing;
+  for (const auto& kernel : wanted.kernels.kernels) missing.insert(kernel->name);
+  for (const auto& kernel : from.kernels.kernels) missing.erase(kernel->name);
+  return {missing.begin(), missing.end()};
+}
+
+// Targets can differ in their kernels, so it is enough to have those of one compiled entry.
+void check_imported_kernels(const ProgramWork& work) {
+  const std::vector<Task>& tasks = work.plan.tasks;
+  std::map<const VariantPlan*, std::vector<const EntryDraft*>> compiled;
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    if (tasks[i].binary != nullptr) continue;
+    for (const EntryDraft& entry : work.entries[i]) compiled[tasks[i].variant].push_back(&entry);
+  }
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    if (tasks[i].binary == nullptr) continue;
+    Words missing;
+    for (const EntryDraft* reference : compiled[tasks[i].variant]) {
+      missing = missing_kernels(*reference, work.entries[i].front());
+      if (missing.empty()) break;
+    }
+    if (missing.empty()) continue;
+    fail("{}: it lacks these of the program's kernels: {}", work.plan.describe(tasks[i]),
+         sdk::join(missing, ", "));
+  }
+}
+
+class PlanRunner {
+ public:
+  PlanRunner(const Plan& plan, const BuildSettings& settings, const ScratchFolder& spool)
+      : plan_(plan), settings_(settings), spool_(spool) {
+    for (const ProgramPlan& program : plan.programs()) {
+      ProgramWork& work = programs_.emplace_back(program, plan.tools());
+      for (size_t i = 0; i < program.tasks.size(); ++i) queue_.emplace_back(&work, i);
+    }
+    // The longest first, so that no core is left with it at the end. A program's tasks stay
+    // together, so that few sources are in memory at once.
+    std::ranges::stable_sort(queue_, std::greater(),
+                             [](const auto& item) { return item.first->plan.inputs.size; });
+  }
+
+  BuildResult run() && {
+    sdk::parallel_for(queue_.size(), settings_.threads, [this](size_t position) {
+      const auto [work, task] = queue_[position];
+      try {
+        run_task(*work, task);
+      } catch (const std::runtime_error& error) {
+        fail("{}: {}", work->plan.describe(work->plan.tasks[task]), error.what());
+      }
+    });
+    result_.contents.label = plan_.manifest().label;
+    for (ProgramWork& work : programs_) result_.contents.programs.push_back(gather(work));
+    return std::move(result_);
+  }
+
+ private:
+  void run_task(ProgramWork& work, size_t position) {
+    const Task& task = work.plan.tasks[position];
+    const auto key = settings_.cache != nullptr ? work.builder.cache_key(task) : std::nullopt;
+    std::vector<HashedPayload> payloads;
+    if (key) payloads = settings_.cache->find(*key);
+    size_t* counter = &result_.reused;
+    if (payloads.empty()) {
+      counter = task.binary != nullptr ? &result_.imported : &result_.compiled;
+      report(work.plan.describe(task));
+      payloads = work.builder.make(task);
+      if (key) settings_.cache->store(*key, payloads);
+    }
+    for (HashedPayload& payload : payloads) {
+      work.entries[position].push_back(draft(work.plan, task, std::move(payload)));
+    }
+    if (++work.finished == work.entries.size()) work.builder.release();
+    const std::lock_guard lock(mutex_);
+    ++*counter;
+  }
+
+  void report(const std::string& what) {
+    if (!settings_.progress) return;
+    const std::lock_guard lock(mutex_);
+    settings_.progress(result_.compiled + result_.imported + result_.reused, queue_.size(), what);
+  }
+
+  EntryDraft draft(const ProgramPlan& program, const Task& task, HashedPayload hashed) {
+    Payload& payload = hashed.payload;
+    const TargetPlan& target = *task.target;
+    EntryDraft entry{std::move(payload.target),
+                     describe_settings(program, target),
+                     std::move(payload.kernels),
+                     task.constant_bits.value_or(std::vector<uint64_t>()),
+                     std::move(payload.patches),
+                     {spool_ / sdk::to_hex(hashed.digest), hashed.digest, payload.bytes.size()}};
+    entry.settings.replay = std::move(payload.replay);
+    entry.target.unaudited = target.allow_names;
+    if (!sdk::version_at_least(entry.target.min_driver, target.min_driver)) {
+      entry.target.min_driver = target.min_driver;
+    }
+    if (is_new(hashed.digest)) write_scratch(entry.payload.path, payload.bytes);
+    return entry;
+  }
+
+  bool is_new(const Digest& digest) {
+    const std::lock_guard lock(mutex_);
+    return spooled_.insert(digest).second;
+  }
+
+  ProgramDraft gather(ProgramWork& work) const {
+    check_imported_kernels(work);
+    ProgramDraft program{describe_program(plan_.manifest(), work.plan), {}};
+    for (size_t i = 0; i < work.entries.size(); ++i) {
+      const Task& task = work.plan.tasks[i];
+      if (task.is_reference) continue;
+      std::ranges::move(std::exchange(work.entries[i], {}),
+                        std::back_inserter(program.variants[task.variant->key]));
+    }
+    return program;
+  }
+
+  const Plan& plan_;
+  const BuildSettings& settings_;
+  const ScratchFolder& spool_;
+  std::deque<ProgramWork> programs_;
+  std::vector<std::pair<ProgramWork*, size_t>> queue_;
+
+  std::mutex mutex_;
+  std::set<Digest> spooled_;
+  BuildResult result_;
+};
+
+}  // namespace
+
+BuildResult build_plan(const Plan& plan, const BuildSettings& settings,
+                       const ScratchFolder& spool) {
+  return PlanRunner(plan, settings, spool).run();
+}
+
+}  // namespace clpack::packer

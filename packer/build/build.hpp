@@ -1,0 +1,31 @@
+// Runs a plan: compiles or imports each payload, audits it, and leaves it on disk for sealing.
+#pragma once
+
+#include <functional>
+
+#include "packer/build/build_cache.hpp"
+#include "packer/plan/plan.hpp"
+#include "packer/seal/contents.hpp"
+#include "packer/support/files.hpp"
+
+namespace clpack::packer {
+
+struct BuildSettings {
+  size_t threads = 1;
+  BuildCache* cache = nullptr;
+
+  // Called as each compilation begins, never twice at once.
+  std::function<void(size_t done, size_t total, const std::string& what)> progress;
+};
+
+struct BuildResult {
+  Contents contents;
+  size_t compiled = 0;
+  size_t imported = 0;
+  size_t reused = 0;
+};
+
+// The payloads are files in `spool`. An error names the program, variant and target.
+BuildResult build_plan(const Plan& plan, const BuildSettings& settings, const ScratchFolder& spool);
+
+}  // namespace clpack::packer

@@ -1,0 +1,38 @@
+// Payloads that passed the audit in earlier runs. They are not encrypted, so the folder is private.
+#pragma once
+
+#include <atomic>
+
+#include "packer/toolchains/toolchain.hpp"
+
+namespace clpack::packer {
+
+struct HashedPayload {
+  Payload payload;
+  Digest digest{};  // of its bytes
+};
+
+// Any number of threads and processes may share it. Once open, it never fails a pack.
+class BuildCache {
+ public:
+  // An empty `location` is the user's usual one. Throws if no private folder can be had there.
+  BuildCache(const Path& location, uint64_t size_limit);
+  BuildCache(const BuildCache&) = delete;
+  BuildCache& operator=(const BuildCache&) = delete;
+  ~BuildCache();  // drops the least recently used files that are past the limit
+
+  // Empty if there is no such entry, or it is damaged.
+  std::vector<HashedPayload> find(const Digest& key) const;
+  void store(const Digest& key, const std::vector<HashedPayload>& payloads);
+
+  Path compressed_folder() const { return root_ / "compressed"; }
+
+ private:
+  Path payload_folder() const { return root_ / "payloads"; }
+
+  Path root_;
+  uint64_t size_limit_;
+  std::atomic<bool> grew_ = false;
+};
+
+}  // namespace clpack::packer

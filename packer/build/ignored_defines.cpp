@@ -1,0 +1,88 @@
+#include "packer/build/ignored_defines.hpp"
+
+#include <bit>
+#include <numeric>
+#include <set>
+
+#include "packer/plan/include_scan.hpp"
+#include "packer/toolchains/tokens.hpp"
+#include "packer/toolchains/toolchain.hpp"
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer {
+namespace {
+
+// Every subset of them is tried, since one condition can test several.
+constexpr size_t kMostTestedNames = 8;
+
+// It is no token of C: in #if it is an error, and anywhere else it shows. So a result that stays
+// the same has not read the value, and holds for every value.
+constexpr std::string_view kPoison = "@";
+
+class SourceNames {
+ public:
+  explicit SourceNames(const Job& job) {
+    for (const SourceFile& file : job.sources->files) add(file.text);
+    for (const SourceFile& file : job.sources->headers) add(file.text);
+    for (const auto& [name, value] : job.defines) add(value);
+  }
+
+  // Written out, or with a start and an end that ## could paste together.
+  bool can_hold(std::string_view name) const {
+    bool has_start = false;
+    for (size_t cut = 1; pastes_ && cut < name.size(); ++cut) {
+      has_start = has_start || words_.contains(name.substr(0, cut));
+      if (has_start && words_.contains(name.substr(cut))) return true;
+    }
+    return words_.contains(name);
+  }
+
+ private:
+  void add(std::string_view text) {
+    const std::string code = without_comments(text);
+    pastes_ = pastes_ || sdk::contains(code, "##") || sdk::contains(code, "%:%:");
+    for (const Token& token : tokenize(code)) words_.emplace(token.text);
+  }
+
+  std::set<std::string, std::less<>> words_;
+  bool pastes_ = false;
+};
+
+}  // namespace
+
+void prove_ignorable(const Words& names, const Job& job, const Tools& tools) {
+  if (names.empty() || job.sources->is_spirv) return;
+  const SourceNames source(job);
+  Words present;
+  for (const std::string& name : names) {
+    if (source.can_hold(std::string_view(name).substr(0, name.find('(')))) present.push_back(name);
+  }
+  if (present.empty()) return;
+  if (present.size() > kMostTestedNames) {
+    fail("the source uses {} of the names in ignore_defines ({}), past the limit of {}",
+         present.size(), sdk::join(present, ", "), kMostTestedNames);
+  }
+
+  // The smallest first, so that the error names no more than it must.
+  std::vector<unsigned> subsets((size_t{1} << present.size()) - 1);
+  std::iota(subsets.begin(), subsets.end(), 1);
+  std::ranges::stable_sort(subsets, {}, [](unsigned subset) { return std::popcount(subset); });
+
+  const std::string plain = preprocess(job, tools);
+  Job trial = job;
+  for (const unsigned subset : subsets) {
+    Words defined;
+    for (size_t i = 0; i < present.size(); ++i) {
+      trial.defines.erase(present[i]);
+      if (((subset >> i) & 1U) != 0) defined.push_back(present[i]);
+    }
+    for (const std::string& name : defined) trial.defines[name] = kPoison;
+    if (preprocess(trial, tools) == plain) continue;
+    fail(
+        "{} is in ignore_defines, but defining it changes the code, or the source reads its value. "
+        "List it under 'variants' or 'defines' instead",
+        sdk::join(defined, " with "));
+  }
+}
+
+}  // namespace clpack::packer

@@ -1,0 +1,100 @@
+#include "packer/build/program_builder.hpp"
+
+#include "packer/build/ignored_defines.hpp"
+#include "packer/plan/description.hpp"
+#include "packer/support/process.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/base/text.hpp"
+#include "sdk/crypto/primitives.hpp"
+
+namespace clpack::packer {
+namespace {
+
+bool is_audited(const Task& task) { return !task.target->allow_names && !task.is_reference; }
+
+[[noreturn]] void fail_audit(const Task& task, Words leaks) {
+  constexpr size_t kShown = 12;
+  if (const size_t count = leaks.size(); count > kShown) {
+    leaks.resize(kShown);
+    leaks.push_back(fmt::format("and {} more", count - kShown));
+  }
+  fail(
+      "the audit failed, since the payload gives away:\n  {}\nIf it cannot be cleaned and you "
+      "accept "
+      "that, set allow_names = true under [target.\"{}\"]",
+      sdk::join(leaks, "\n  "), task.target->name);
+}
+
+}  // namespace
+
+std::optional<Digest> ProgramBuilder::cache_key(const Task& task) const {
+  static const std::string packer = file_stamp(own_executable());
+  if (!program_.inputs.digest) return std::nullopt;
+  sdk::FieldHash hash("clpack task");
+  hash.add(packer).add(*program_.inputs.digest).add(job_digest(program_.job(task)));
+  hash.add(sdk::join(program_.settings->ignored, " "));
+  hash.add(task.target->name).add(is_audited(task) ? "audited" : "");
+  if (task.binary != nullptr) return hash.add("import").add(task.binary_file->digest).finish();
+  const Compiler& compiler = *task.compiler;
+  return hash.add(compiler.toolchain->description()).add(compiler.fingerprint).finish();
+}
+
+std::vector<HashedPayload> ProgramBuilder::make(const Task& task) {
+  Job job = program_.job(task);
+  job.sources = sources();
+  std::vector<Payload> payloads;
+  if (task.binary != nullptr) {
+    payloads.push_back(import_binary(task.target->name, task.binary_file->path, job, tools_));
+  } else {
+    payloads = task.compiler->toolchain->compile(job);
+    prove_ignorable(program_.settings->ignored, job, tools_);
+  }
+  if (payloads.empty()) fail("the compiler gave no payload");
+
+  std::vector<HashedPayload> made;
+  for (Payload& payload : payloads) {
+    check_payload(task, job, payload);
+    const Digest digest = sdk::sha256(payload.bytes);
+    made.push_back({std::move(payload), digest});
+  }
+  // Compilers read the headers themselves, so they may have seen other text than was hashed.
+  program_.inputs.check_unchanged();
+  if (task.binary != nullptr) task.binary_file->check_unchanged();
+  return made;
+}
+
+void ProgramBuilder::check_payload(const Task& task, const Job& job, const Payload& payload) {
+  if (payload.bytes.size() > sdk::limits::kPayloadSize) {
+    fail("the payload is past the limit of {} bytes", sdk::limits::kPayloadSize);
+  }
+  if (payload.kernels.kernels.empty()) {
+    fail(
+        "it has no kernel. A file of helpers belongs in an #include, or in the 'source' list of "
+        "the "
+        "programs that use it");
+  }
+  if (!is_audited(task)) return;
+  const Toolchain* maker = task.binary == nullptr ? task.compiler->toolchain.get() : nullptr;
+  Words leaks = auditor(*job.sources)->leaks(job, payload, maker);
+  if (!leaks.empty()) fail_audit(task, std::move(leaks));
+}
+
+std::shared_ptr<const Sources> ProgramBuilder::sources() {
+  const std::lock_guard lock(mutex_);
+  if (!sources_) sources_ = std::make_shared<const Sources>(program_.inputs.load());
+  return sources_;
+}
+
+std::shared_ptr<const Audit> ProgramBuilder::auditor(const Sources& sources) {
+  const std::lock_guard lock(mutex_);
+  if (!audit_) audit_ = std::make_shared<const Audit>(sources);
+  return audit_;
+}
+
+void ProgramBuilder::release() {
+  const std::lock_guard lock(mutex_);
+  audit_.reset();
+  sources_.reset();
+}
+
+}  // namespace clpack::packer

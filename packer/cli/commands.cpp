@@ -1,0 +1,14 @@
+#include "packer/cli/commands.hpp"
+
+#include "packer/cli/embed.hpp"
+#include "packer/cli/manual.hpp"
+
+namespace clpack::packer {
+
+std::vector<Subcommand> all_commands() {
+  return {init_command(),    keygen_command(),  pack_command(),    merge_command(),
+          reseal_command(),  verify_command(),  inspect_command(), check_command(),
+          extract_command(), devices_command(), embed_command(),   manual_command()};
+}
+
+}  // namespace clpack::packer

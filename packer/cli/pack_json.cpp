@@ -1,0 +1,196 @@
+#include "packer/cli/pack_json.hpp"
+
+#include <clpack/clpack.h>
+
+#include "packer/cli/entry_names.hpp"
+#include "packer/support/device_json.hpp"
+#include "sdk/select/candidates.hpp"
+#include "sdk/select/identity.hpp"
+
+namespace clpack::packer {
+namespace {
+
+using nlohmann::json;
+using sdk::items;
+using sdk::view;
+
+template <class List, class Convert>
+json list_to_json(const List& list, Convert convert) {
+  json all = json::array();
+  for (const auto& item : list) all.push_back(convert(item));
+  return all;
+}
+
+template <class Strings>
+json strings_to_json(const Strings* strings) {
+  return list_to_json(items(strings), view);
+}
+
+template <class Defines>
+json defines_to_json(const Defines* defines) {
+  json all = json::object();
+  for (const schema::Define* define : items(defines)) {
+    all[define->name()->str()] = view(define->value());
+  }
+  return all;
+}
+
+void add_target_json(json& entry, const schema::Target& target) {
+  entry["target"] = view(target.name());
+  entry["form"] = names_of(target.form()).word;
+  entry["origin"] = clpack_origin_name(sdk::origin_of(target.form()));
+  entry["made_by"] = view(target.made_by());
+  entry["unaudited"] = target.unaudited();
+  entry["architecture"] = view(target.architecture());
+  entry["min_driver"] = view(target.min_driver());
+  entry["needs"] = strings_to_json(target.needs());
+  entry["lacks"] = strings_to_json(target.lacks());
+  if (const schema::Identity* identity = target.identity()) {
+    entry["device"] = {{"platform", view(identity->platform())},
+                       {"platform_version", view(identity->platform_version())},
+                       {"name", view(identity->device())},
+                       {"version", view(identity->device_version())},
+                       {"driver_version", view(identity->driver_version())},
+                       {"host_cpu", view(identity->host_cpu())}};
+  }
+}
+
+json entry_to_json(const sdk::PackReader& pack, const schema::Program& program,
+                   const schema::Entry& entry) {
+  const sdk::Index& index = pack.index();
+  json object;
+  add_target_json(object, index.target(entry));
+  object["defines"] = defines_to_json(index.settings(entry).defines());
+  object["flags"] = strings_to_json(index.settings(entry).flags());
+  object["replay"] = view(index.settings(entry).replay());
+  object["constants"] = built_in_constants(program, entry);
+  json& kernels = object["kernels"] = json::array();
+  for (const schema::Kernel* kernel : items(index.kernels(entry).kernels())) {
+    kernels.push_back(view(kernel->name()));
+    for (const schema::Argument* argument : items(kernel->arguments())) {
+      object["arguments"][kernel->name()->str()].push_back(
+          {{"name", view(argument->name())}, {"type", view(argument->type())}});
+    }
+  }
+  const sdk::BlobRecord& blob = pack.header().blobs.at(entry.blob());
+  object["blob"] = entry.blob();
+  object["size"] = blob.plain_size;
+  object["stored_size"] = blob.stored_size;
+  object["sha256"] = sdk::to_hex(index.payload_digest(entry.blob()));
+  return object;
+}
+
+json constant_to_json(const schema::Constant* constant) {
+  return {{"name", view(constant->name())},
+          {"type", sdk::constant_type_name(constant->type())},
+          {"default", sdk::format_constant(constant->type(), constant->default_bits())}};
+}
+
+json predict_load(const sdk::Index& index, const sdk::Request& request, const sdk::Device& device) {
+  json load = new_load_json(view(request.program->name()), view(request.variant->options()));
+  bool chosen = false;
+  for (const sdk::Candidate& candidate : sdk::rank_candidates(index, request, device)) {
+    const bool fits = candidate.mismatch.empty();
+    const std::string_view fit = chosen ? "it is the fallback" : "it is the best that fits";
+    add_candidate_json(load, sdk::describe(index.target(*candidate.entry)), candidate.origin,
+                       fits && !chosen ? CLPACK_OUTCOME_CHOSEN : CLPACK_OUTCOME_SKIPPED,
+                       fits ? fit : candidate.mismatch);
+    chosen = chosen || fits;
+  }
+  if (!chosen) load["error"] = sdk::explain_no_candidate(index, request, device);
+  return load;
+}
+
+}  // namespace
+
+json header_to_json(const sdk::SignedPack& pack) {
+  const sdk::Header& header = pack.header();
+  const auto id_of = [](const sdk::Recipient& recipient) { return sdk::to_hex(recipient.id); };
+  return {{"format", sdk::kFormatVersion},
+          {"product", header.label.product},
+          {"release", header.label.release},
+          {"interface", header.label.interface_number},
+          {"development", header.label.development},
+          {"signer", sdk::to_hex(header.signer_id)},
+          {"recipients", list_to_json(header.recipients, id_of)},
+          {"payloads", header.blobs.size() - 1},
+          {"size", pack.size()}};
+}
+
+json programs_to_json(const sdk::PackReader& pack) {
+  return list_to_json(pack.index().programs(), [&](const schema::Program* program) {
+    json object = {{"name", view(program->name())},
+                   {"defaults", defines_to_json(program->defaults())},
+                   {"ignore_defines", strings_to_json(program->ignored())},
+                   {"constants", list_to_json(items(program->constants()), constant_to_json)}};
+    object["variants"] = list_to_json(items(program->variants()), [&](const auto* variant) {
+      const auto convert = [&](const auto* entry) { return entry_to_json(pack, *program, *entry); };
+      return json{{"options", view(variant->options())},
+                  {"entries", list_to_json(items(variant->entries()), convert)}};
+    });
+    return object;
+  });
+}
+
+json new_load_json(std::string_view program, std::string_view options) {
+  return {{"program", program},
+          {"options", options},
+          {"origin", clpack_origin_name(CLPACK_ORIGIN_NONE)},
+          {"candidates", json::array()}};
+}
+
+void add_candidate_json(json& load, std::string_view target, clpack_origin origin,
+                        clpack_outcome outcome, std::string_view reason) {
+  constexpr std::array kOutcomes = {"skipped", "failed", "chosen"};
+  load["candidates"].push_back({{"target", target},
+                                {"origin", clpack_origin_name(origin)},
+                                {"outcome", kOutcomes.at(outcome)},
+                                {"reason", reason}});
+  if (outcome != CLPACK_OUTCOME_CHOSEN) return;
+  load["origin"] = clpack_origin_name(origin);
+  load["target"] = target;
+}
+
+json device_loads_json(const sdk::Device& device, json loads) {
+  return {{"name", device.name},
+          {"platform", device.platform},
+          {"driver_version", device.driver_version},
+          {"loads", std::move(loads)}};
+}
+
+json predict_loads(const sdk::Index& index, const sdk::Device& device) {
+  json loads = json::array();
+  for (const schema::Program* program : index.programs()) {
+    sdk::Request request;
+    request.program = program;
+    for (const schema::Constant* constant : items(program->constants())) {
+      request.constants.push_back(constant->default_bits());
+    }
+    for (const schema::Variant* variant : items(program->variants())) {
+      request.variant = variant;
+      loads.push_back(predict_load(index, request, device));
+    }
+  }
+  return device_loads_json(device, std::move(loads));
+}
+
+void print_device_loads(const json& devices) {
+  const auto text = [](const json& object, const char* key) { return object.value(key, ""); };
+  for (const json& device : devices) {
+    fmt::print("{} ({}, driver {})\n", text(device, "name"), text(device, "platform"),
+               text(device, "driver_version"));
+    for (const json& load : device["loads"]) {
+      const std::string options = text(load, "options");
+      fmt::print("  {}{}{}: {}\n", text(load, "program"), options.empty() ? "" : " ", options,
+                 text(load, "origin"));
+      for (const json& candidate : load["candidates"]) {
+        const std::string reason = text(candidate, "reason");
+        fmt::print("    {:<7} {}{}{}\n", text(candidate, "outcome"), text(candidate, "target"),
+                   reason.empty() ? "" : ": ", reason);
+      }
+      if (load.contains("error")) fmt::print("    {}\n", text(load, "error"));
+    }
+  }
+}
+
+}  // namespace clpack::packer

@@ -1,0 +1,105 @@
+#include "packer/cli/shared_options.hpp"
+
+#include "sdk/base/limits.hpp"
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer {
+namespace {
+
+bool looks_like_key(const Path& path) {
+  std::array<uint8_t, 64> start{};
+  sdk::InputFile(path).read_at(0, start);
+  return sdk::contains(sdk::text_of(start), "-----BEGIN ");
+}
+
+}  // namespace
+
+std::vector<Parameter> joined(std::vector<Parameter> first, const std::vector<Parameter>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Parameter ReadingOptions::trust_parameter() {
+  return {"--trust", "FILE", "A signer's public key, NAME.sign.pub", &signers, kRequired};
+}
+
+Parameter ReadingOptions::key_parameter(bool required) {
+  return {"--key", "FILE", "A product key, NAME.product.pem", &product_keys, required};
+}
+
+sdk::KeyRing ReadingOptions::key_ring() const {
+  sdk::KeyRing ring;
+  for (const std::string& file : signers) ring.add_signer(read_key(sdk::KeyKind::kSigner, file));
+  for (const std::string& file : product_keys) {
+    ring.add_product_key(read_key(sdk::KeyKind::kProductKey, file));
+  }
+  return ring;
+}
+
+std::vector<Parameter> WritingOptions::parameters() {
+  return {
+      {"-o,--output", "FILE", "The pack to write", &output, kRequired},
+      {"--to", "FILE", "A product's public key, NAME.product.pub", &recipients, kRequired},
+      {"--sign", "FILE", "The signing key: NAME.sign.pem, or a pkcs11: URI", &signer.key},
+      {"--passphrase-file", "FILE", "Read the key's passphrase or PIN from a file",
+       &passphrase_file},
+      {"--passphrase-env", "NAME", "Read it from a variable", &signer.passphrase_variable},
+      {"--sign-command", "COMMAND", "In place of --sign: a program that signs its input",
+       &signer.command},
+      {"--signer", "FILE", "The public key that --sign-command signs for", &signer_public_key},
+      {"--sign-timeout", "SECONDS", fmt::format("How long signing may take ({})", sign_timeout),
+       &sign_timeout},
+  };
+}
+
+void WritingOptions::check_usage() const {
+  if (signer.key.empty() == signer.command.empty()) {
+    throw UsageError("give either --sign or --sign-command");
+  }
+  if (!passphrase_file.empty() && !signer.passphrase_variable.empty()) {
+    throw UsageError("give only one of --passphrase-file and --passphrase-env");
+  }
+}
+
+Destination WritingOptions::open() const {
+  check_usage();
+  check_output(output, {signer.key, passphrase_file});
+  if (recipients.size() > sdk::limits::kRecipients) {
+    fail("there are {} recipients, past the limit of {}", recipients.size(),
+         sdk::limits::kRecipients);
+  }
+  Destination destination;
+  destination.output = output;
+  for (const std::string& file : recipients) {
+    destination.recipients.push_back(read_public_key(sdk::KeyKind::kRecipient, file));
+  }
+  SignerSettings settings = signer;
+  settings.public_key = signer_public_key;
+  settings.passphrase_file = passphrase_file;
+  settings.timeout = std::chrono::seconds(sign_timeout);
+  destination.signer = open_signer(settings);
+  return destination;
+}
+
+void check_output(const Path& output, const std::vector<Path>& inputs) {
+  std::error_code error;
+  if (std::filesystem::exists(output, error)) {
+    const auto is_output = [&](const Path& input) { return equivalent(input, output, error); };
+    if (!std::filesystem::is_regular_file(output, error)) {
+      fail("cannot write {}: it is not a regular file", output.native());
+    }
+    if (looks_like_key(output)) fail("{} is a key, and is never overwritten", output.native());
+    if (std::ranges::any_of(inputs, is_output)) {
+      fail("{} is one of the inputs, and is not overwritten", output.native());
+    }
+  }
+  const sdk::OutputFile trial(output, sdk::OutputFile::Access::kOwner);
+}
+
+void write_output(const Path& path, std::string_view text, sdk::OutputFile::Existing existing) {
+  sdk::OutputFile file(path, sdk::OutputFile::Access::kEveryone);
+  file.write_at(0, sdk::bytes_of(text));
+  file.commit(existing, sdk::OutputFile::Flush::kNo);
+}
+
+}  // namespace clpack::packer

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <set>
+
+#include "packer/manifest/values.hpp"
+#include "packer/support/words.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/select/constants.hpp"
+
+namespace clpack::packer {
+namespace {
+
+// Keeps the first of each.
+template <class T>
+void drop_repeats(std::vector<T>& values) {
+  std::set<T> seen;
+  std::erase_if(values, [&](const T& value) { return !seen.insert(value).second; });
+}
+
+Words read_sources(const Field& field) {
+  Words sources = read_words(field);
+  if (sources.empty() || std::ranges::count(sources, "") != 0) field.refuse("'source' is empty");
+  const auto is_module = [](const std::string& name) { return name.ends_with(".spv"); };
+  if (sources.size() > 1 && std::ranges::any_of(sources, is_module)) {
+    field.refuse("a .spv file must be a program's only source");
+  }
+  return sources;
+}
+
+Words read_axis(const Field& field) {
+  Words values;
+  for (const Field& item : field.items(sdk::limits::kVariants)) {
+    values.push_back(read_define_value(item));
+  }
+  if (values.empty()) field.refuse(fmt::format("'{}' lists no value", field.key()));
+  drop_repeats(values);
+  return values;
+}
+
+VariantSettings read_listed_variant(const Field& table) {
+  table.allow_only({"defines", "targets"});
+  VariantSettings variant;
+  if (const auto field = table.find("defines")) variant.defines = read_defines(*field);
+  if (const auto field = table.find("targets")) {
+    variant.targets = read_targets(*field, Patterns::kAllowed);
+  }
+  return variant;
+}
+
+schema::ConstantType read_constant_type(const Field& field) {
+  std::vector<std::string_view> names;
+  for (const schema::ConstantType type : schema::EnumValuesConstantType()) {
+    names.push_back(sdk::constant_type_name(type));
+    if (names.back() == field.text()) return type;
+  }
+  field.refuse(fmt::format("a constant cannot have the type '{}'; {}", field.text(),
+                           suggestion(field.text(), names)));
+}
+
+ConstantSettings read_constant(const Field& table) {
+  table.allow_only({"type", "default", "prebuild"});
+  ConstantSettings settings;
+  schema::ConstantT& constant = settings.constant;
+  constant.name = checked_define_name(table, table.key());
+  if (constant.name.ends_with(')')) table.refuse("a constant takes no parameters");
+  constant.type = read_constant_type(table.require("type"));
+  const auto bits_of = [&](const Field& field) {
+    if (const auto bits = sdk::parse_constant(constant.type, field.literal())) return *bits;
+    field.refuse(fmt::format("{} does not fit the constant {}, whose type is {}", field.literal(),
+                             constant.name, sdk::constant_type_name(constant.type)));
+  };
+  if (const auto field = table.find("default")) constant.default_bits = bits_of(*field);
+  settings.prebuilt = {constant.default_bits};
+  if (const auto field = table.find("prebuild")) {
+    for (const Field& item : field->items(kListLimit)) settings.prebuilt.push_back(bits_of(item));
+  }
+  drop_repeats(settings.prebuilt);
+  return settings;
+}
+
+void add_constant(const Field& table, std::vector<ConstantSettings>& constants) {
+  std::erase_if(constants, [&](const auto& other) { return other.constant.name == table.key(); });
+  constants.push_back(read_constant(table));
+  if (constants.size() > sdk::limits::kConstants) {
+    table.refuse(
+        fmt::format("a program is past the limit of {} constants", sdk::limits::kConstants));
+  }
+}
+
+BinarySettings read_binary(const Field& table) {
+  table.allow_only({"target", "file", "defines"});
+  const Field target = table.require("target");
+  read_targets(target, Patterns::kRefused);
+  const auto defines = table.find("defines");
+  return {table.place(), target.text(), table.require("file").text(),
+          defines ? read_defines(*defines) : sdk::Defines()};
+}
+
+std::array<uint32_t, 3> read_local_size(const Field& field) {
+  constexpr uint64_t kLargest = 1 << 20;
+  std::array<uint32_t, 3> size = {1, 1, 1};
+  const std::vector<Field> items = field.items(size.size());
+  if (items.empty()) field.refuse("a local size is one to three numbers, such as [16, 16]");
+  std::ranges::transform(items, size.begin(), [](const Field& item) {
+    return static_cast<uint32_t>(item.number(1, kLargest));
+  });
+  return size;
+}
+
+template <class T>
+void replace_list(const std::optional<Field>& field, std::vector<T>& list,
+                  T (*read)(const Field&)) {
+  if (!field) return;
+  list.clear();
+  for (const Field& item : field->items(kListLimit)) list.push_back(read(item));
+}
+
+// A name can play one part only.
+void check_define_roles(const Field& table, const ProgramSettings& program) {
+  std::map<std::string, std::string_view> roles;
+  for (const auto& [name, value] : program.compile.defines) roles[name] = "a fixed define";
+  for (const std::string& name : program.varying()) roles[name] = "a variant's define";
+  const auto add = [&](const std::string& name, std::string_view role) {
+    const auto [other, added] = roles.emplace(name, role);
+    if (added) return;
+    table.refuse(fmt::format("in program '{}', {} is both {} and {}", program.name, name,
+                             other->second, role));
+  };
+  for (const auto& settings : program.constants) add(settings.constant.name, "a constant");
+  for (const std::string& name : program.ignored) add(name, "in ignore_defines");
+}
+
+}  // namespace
+
+void read_program_keys(const Field& table, ProgramSettings& program) {
+  table.allow_only({"source", "include", "options", "defines", "variants", "variant", "constants",
+                    "ignore_defines", "binaries", "local_sizes", "argument_info", "extensions",
+                    "targets"});
+  if (const auto field = table.find("source")) program.sources = read_sources(*field);
+
+  // A program's own folders are searched before those of [defaults].
+  Words folders;
+  if (const auto field = table.find("include")) folders = read_words(*field);
+  program.compile.override_with(read_compile_settings(table, &folders));
+  program.include_folders.insert(program.include_folders.begin(), folders.begin(), folders.end());
+  drop_repeats(program.include_folders);
+
+  if (const auto field = table.find("variants")) {
+    for (const Field& axis : field->members()) {
+      program.axes[checked_define_name(axis, axis.key())] = read_axis(axis);
+    }
+  }
+  if (const auto field = table.find("constants")) {
+    for (const Field& constant : field->members()) add_constant(constant, program.constants);
+  }
+  if (const auto field = table.find("ignore_defines")) {
+    for (const Field& item : field->items(kListLimit)) {
+      program.ignored.push_back(checked_define_name(item, item.text()));
+    }
+    drop_repeats(program.ignored);
+    std::ranges::sort(program.ignored);
+  }
+  replace_list(table.find("variant"), program.listed_variants, read_listed_variant);
+  replace_list(table.find("binaries"), program.binaries, read_binary);
+  replace_list(table.find("local_sizes"), program.local_sizes, read_local_size);
+  if (const auto field = table.find("argument_info")) program.argument_info = field->boolean();
+  if (const auto field = table.find("targets")) {
+    program.targets = read_targets(*field, Patterns::kAllowed);
+  }
+}
+
+void check_program(const Field& table, const ProgramSettings& program) {
+  if (program.sources.empty()) table.require("source");
+  if (program.combination_count() + program.listed_variants.size() > sdk::limits::kVariants) {
+    table.refuse(fmt::format(
+        "the variants of program '{}' multiply past the limit of {}; a define that takes many "
+        "values can be one of its 'constants'",
+        program.name, sdk::limits::kVariants));
+  }
+  if (program.is_spirv() && !program.varying().empty()) {
+    table.refuse(fmt::format(
+        "program '{}' is SPIR-V already, so defines cannot make variants of it", program.name));
+  }
+  check_define_roles(table, program);
+}
+
+Words ProgramSettings::varying() const {
+  std::set<std::string> names;
+  for (const auto& [define, values] : axes) names.insert(define);
+  for (const VariantSettings& variant : listed_variants) {
+    for (const auto& [define, value] : variant.defines) names.insert(define);
+  }
+  return {names.begin(), names.end()};
+}
+
+uint64_t ProgramSettings::combination_count() const {
+  uint64_t count = axes.empty() && !listed_variants.empty() ? 0 : 1;
+  for (const auto& [define, values] : axes) count = capped_product(count, values.size());
+  return count;
+}
+
+}  // namespace clpack::packer

@@ -1,0 +1,35 @@
+// The kinds of value that several of the manifest's tables take.
+#pragma once
+
+#include "packer/manifest/field.hpp"
+#include "packer/manifest/manifest.hpp"
+
+namespace clpack::packer {
+
+// Of any list that has no limit of its own.
+constexpr size_t kListLimit = 65'536;
+
+// Not empty, and without control characters.
+std::string checked_name(const Field& place, std::string name, std::string_view what);
+
+// An identifier, perhaps with a macro's parameters.
+std::string checked_define_name(const Field& place, std::string name);
+
+std::string read_define_value(const Field& field);
+sdk::Defines read_defines(const Field& table);
+Words read_words(const Field& list);
+
+enum class Patterns : uint8_t { kRefused, kAllowed };
+Words read_targets(const Field& list, Patterns patterns);
+
+// `options`, `defines` and `extensions`. Each -I goes to `include_folders`, and is refused if that
+// is null.
+CompileSettings read_compile_settings(const Field& table, Words* include_folders);
+
+// Adds what `table`, which is [defaults] or a program's, says to `program`.
+void read_program_keys(const Field& table, ProgramSettings& program);
+
+// What holds between a program's keys, once all are read.
+void check_program(const Field& table, const ProgramSettings& program);
+
+}  // namespace clpack::packer

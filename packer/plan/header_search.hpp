@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+
+#include "packer/plan/inputs.hpp"
+
+namespace clpack::packer {
+
+// Fills in ProgramInputs::headers and ::absent. A name counts in every folder that has it, and not
+// only the first, so that the result holds for any compiler's order of search.
+class HeaderSearch {
+ public:
+  HeaderSearch(InputFiles& files, const ProgramSettings& settings, ProgramInputs& inputs);
+
+  // False if a macro names a header, so that the list is a wide guess.
+  bool run(const Words& define_values);
+
+ private:
+  // A folder as it really is, and as it is called in a header's name.
+  struct Folder {
+    Path path;
+    Path name;
+  };
+
+  static Folder folder_of(const NamedFile& named);
+  void try_name(const Folder& folder, const Path& name);
+  void follow(const NamedFile& from, const std::set<std::string>& names);
+  void follow_all(bool literals_too);
+  void add_likely_headers(const Folder& folder);
+
+  InputFiles& files_;
+  ProgramInputs& inputs_;
+  std::vector<Folder> folders_;
+  std::set<const ScannedFile*> seen_;
+  bool computed_ = false;
+};
+
+}  // namespace clpack::packer

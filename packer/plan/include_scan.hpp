@@ -1,0 +1,27 @@
+// What a source might include, found without a compiler: every conditional branch counts.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace clpack::packer {
+
+struct IncludeScan {
+  std::set<std::string> names;     // of #include, #include_next, #import and __has_include
+  std::set<std::string> literals;  // the strings of its other directives
+  bool computed = false;           // a macro gives a name
+};
+
+// `text` has LF line ends.
+IncludeScan scan_includes(std::string_view text);
+
+// Continued lines are joined, trigraphs replaced, and each comment is one space.
+std::string without_comments(std::string_view text);
+
+inline bool is_identifier_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
+}
+
+}  // namespace clpack::packer

@@ -1,0 +1,226 @@
+#include "packer/plan/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "packer/manifest/target_names.hpp"
+#include "packer/plan/variants.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/base/text.hpp"
+#include "sdk/select/constants.hpp"
+
+namespace clpack::packer {
+namespace {
+
+Toolchains toolchains_for(const std::string& target, const Tools& tools) {
+  const std::string_view kind = target_kind(target);
+  if (kind == "local") return local_toolchains(target, tools);
+  Toolchains one;
+  if (kind == "spirv") one.push_back(spirv_toolchain(tools));
+  if (kind == "nvidia" || kind == "ptx") one.push_back(nvidia_toolchain(target, tools));
+  if (kind == "amd") one.push_back(amd_toolchain(target, tools));
+  if (kind == "intel") one.push_back(intel_toolchain(target, tools));
+  return one;
+}
+
+void check_entry_count(uint64_t count, const ProgramSettings& program) {
+  if (count <= sdk::limits::kEntries) return;
+  fail(
+      "{}: with program '{}', the variants, targets and prebuild values multiply past the limit of "
+      "{} entries in a pack",
+      program.place, program.name, sdk::limits::kEntries);
+}
+
+void check_rule_defines(const TargetRule& rule, const ProgramSettings& program) {
+  Words chosen = program.varying();
+  for (const auto& settings : program.constants) chosen.push_back(settings.constant.name);
+  for (const std::string& name : chosen) {
+    if (!rule.compile.defines.contains(name)) continue;
+    fail("{}: the target defines {}, which the application chooses for program '{}'", rule.place,
+         name, program.name);
+  }
+}
+
+// Any of them can be the name in an `#include MACRO`.
+Words all_define_values(const Manifest& manifest, const ProgramSettings& program) {
+  Words values;
+  const auto add = [&](const sdk::Defines& defines) {
+    for (const auto& [name, value] : defines) values.push_back(value);
+  };
+  add(program.compile.defines);
+  for (const TargetRule& rule : manifest.rules) add(rule.compile.defines);
+  for (const VariantSettings& variant : program.listed_variants) add(variant.defines);
+  for (const auto& [name, axis] : program.axes)
+    values.insert(values.end(), axis.begin(), axis.end());
+  return values;
+}
+
+// What an imported binary takes the place of.
+using Slot = std::tuple<const VariantPlan*, const TargetPlan*, ConstantBits>;
+
+Slot slot_of(const Task& task) { return {task.variant, task.target, task.constant_bits}; }
+
+}  // namespace
+
+CompileSettings ProgramPlan::fixed_settings(const TargetPlan& target) const {
+  CompileSettings fixed = settings->compile;
+  fixed.override_with(target.compile);
+  for (const std::string& name : varying) fixed.defines.erase(name);
+  return fixed;
+}
+
+Job ProgramPlan::job(const Task& task) const {
+  CompileSettings fixed = fixed_settings(*task.target);
+  Job job;
+  job.program = settings->name;
+  job.variant = task.variant->key;
+  job.defines = std::move(fixed.defines);
+  job.defines.insert(task.variant->defines.begin(), task.variant->defines.end());
+  job.flags = std::move(fixed.flags);
+  for (const auto& constant : settings->constants) job.constants.push_back(constant.constant);
+  job.constant_bits = task.constant_bits;
+  job.extensions = std::move(fixed.extensions);
+  job.local_sizes = settings->local_sizes;
+  job.argument_info = settings->argument_info;
+  return job;
+}
+
+std::string ProgramPlan::describe(const Task& task) const {
+  sdk::Defines defines = task.variant->defines;
+  for (size_t i = 0; task.constant_bits && i < task.constant_bits->size(); ++i) {
+    const schema::ConstantT& constant = settings->constants[i].constant;
+    defines[constant.name] = sdk::format_constant(constant.type, (*task.constant_bits)[i]);
+  }
+  return fmt::format("program '{}'{}, target {}", settings->name,
+                     defines.empty() ? "" : fmt::format(" ({})", sdk::format_defines(defines)),
+                     task.binary != nullptr
+                         ? fmt::format("{} (from {})", task.target->name, task.binary->file)
+                         : task.compiler->toolchain->description());
+}
+
+Plan::Plan(const Manifest& manifest, const Words& only_targets)
+    : manifest_(manifest), tools_(manifest.tools), inputs_(manifest.root()) {
+  const bool exclusive = !only_targets.empty();
+  const Words& pack_targets = exclusive ? only_targets : manifest.targets;
+  uint64_t entries = 0;
+  for (const ProgramSettings& settings : manifest.programs) {
+    entries += count_entries(settings, pack_targets, exclusive);
+    check_entry_count(entries, settings);
+    for (const TargetRule& rule : manifest.rules) check_rule_defines(rule, settings);
+  }
+
+  // The manifest's own faults come before any complaint about this machine's tools.
+  for (const ProgramSettings& settings : manifest.programs) {
+    ProgramPlan& program = programs_.emplace_back();
+    program.settings = &settings;
+    program.varying = settings.varying();
+    program.variants = expand_variants(settings, pack_targets, exclusive);
+    program.inputs = inputs_.program(settings, all_define_values(manifest, settings));
+    add_imports(program);
+  }
+  for (ProgramPlan& program : programs_) {
+    add_compiles(program);
+    if (program.tasks.empty()) {
+      warnings_.push_back(fmt::format("program '{}' is for none of the targets {}",
+                                      program.settings->name, sdk::join(pack_targets, ", ")));
+    }
+  }
+  if (std::ranges::all_of(programs_, [](const auto& program) { return program.tasks.empty(); })) {
+    fail("no program is for the targets {}", sdk::join(pack_targets, ", "));
+  }
+
+  for (const TargetRule& rule : manifest.rules) {
+    const auto used = [&](const auto& named) { return target_matches(rule.pattern, named.first); };
+    if (exclusive || std::ranges::any_of(targets_, used)) continue;
+    warnings_.push_back(fmt::format("{}: '{}' matches no target", rule.place, rule.pattern));
+  }
+}
+
+TargetPlan& Plan::target(const std::string& name) {
+  const auto [entry, added] = targets_.try_emplace(name);
+  TargetPlan& target = entry->second;
+  if (!added) return target;
+  target.name = name;
+  for (const TargetRule& rule : manifest_.rules) {
+    if (!target_matches(rule.pattern, name)) continue;
+    target.compile.override_with(rule.compile);
+    if (!rule.min_driver.empty()) target.min_driver = rule.min_driver;
+    target.allow_names = rule.allow_names.value_or(target.allow_names);
+  }
+  return target;
+}
+
+const std::vector<Compiler>& Plan::compilers(const std::string& name) {
+  std::vector<Compiler>& compilers = target(name).compilers;
+  if (!compilers.empty()) return compilers;
+  try {
+    for (auto& toolchain : toolchains_for(name, tools_)) {
+      std::string fingerprint = toolchain->fingerprint();
+      compilers.push_back({std::move(toolchain), std::move(fingerprint)});
+    }
+  } catch (const Error& error) {
+    fail("target {}: {}", name, error.what());
+  }
+  return compilers;
+}
+
+void Plan::add_imports(ProgramPlan& program) {
+  std::set<Slot> taken;
+  for (const BinarySettings& binary : program.settings->binaries) {
+    Task task = locate_binary(program, binary);
+    task.target = &target(binary.target);
+    task.binary_file = &inputs_.required(binary.file, false, binary.place);
+    if (!taken.insert(slot_of(task)).second) {
+      fail("{}: another binary has the same target and defines", binary.place);
+    }
+    program.tasks.push_back(std::move(task));
+    check_entry_count(++task_count_, *program.settings);
+  }
+}
+
+void Plan::add_compiles(ProgramPlan& program) {
+  const ProgramSettings& settings = *program.settings;
+  std::set<Slot> imported;
+  std::map<const VariantPlan*, const TargetPlan*> only_imported;
+  for (const Task& task : program.tasks) {
+    imported.insert(slot_of(task));
+    only_imported.emplace(task.variant, task.target);
+  }
+
+  const std::vector<ConstantBits> open(1);
+  std::vector<ConstantBits> prebuilt;
+  const auto values_for = [&](const Compiler& compiler) -> const std::vector<ConstantBits>& {
+    if (settings.constants.empty() || compiler.toolchain->leaves_constants_open()) return open;
+    if (prebuilt.empty()) prebuilt = prebuilt_constants(settings);
+    return prebuilt;
+  };
+  for (const VariantPlan& variant : program.variants) {
+    for (const std::string& name : *variant.targets) {
+      // This comes first, so that a target which is only imported needs no tools.
+      if (imported.contains({&variant, &target(name), std::nullopt})) continue;
+      for (const Compiler& compiler : compilers(name)) {
+        for (const ConstantBits& bits : values_for(compiler)) {
+          Task task{&variant, &target(name), bits, &compiler};
+          if (imported.contains(slot_of(task))) continue;
+          program.tasks.push_back(std::move(task));
+          only_imported.erase(&variant);
+          check_entry_count(++task_count_, settings);
+        }
+      }
+    }
+  }
+  for (const auto& [variant, for_target] : only_imported) {
+    program.tasks.push_back({.variant = variant,
+                             .target = for_target,
+                             .compiler = &compilers("spirv").front(),
+                             .is_reference = true});
+  }
+}
+
+std::vector<Path> Plan::files() const {
+  std::vector<Path> files = inputs_.all_read();
+  files.insert(files.begin(), manifest_.path);
+  return files;
+}
+
+}  // namespace clpack::packer

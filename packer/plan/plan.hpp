@@ -1,0 +1,91 @@
+// From a manifest to the list of things to compile or import.
+#pragma once
+
+#include <deque>
+
+#include "packer/plan/inputs.hpp"
+#include "packer/toolchains/toolchain.hpp"
+
+namespace clpack::packer {
+
+using ConstantBits = std::optional<std::vector<uint64_t>>;  // as Job::constant_bits
+
+struct Compiler {
+  std::unique_ptr<Toolchain> toolchain;
+  std::string fingerprint;
+};
+
+// A target with all its [target."..."] tables applied.
+struct TargetPlan {
+  std::string name;
+  CompileSettings compile;
+  std::string min_driver;
+  bool allow_names = false;
+  std::vector<Compiler> compilers;  // none if it is only imported
+};
+
+struct VariantPlan {
+  std::string key;  // its defines in canonical form
+  sdk::Defines defines;
+  std::shared_ptr<const Words> targets;  // those to compile it for
+};
+
+// One run of a compiler, or one import.
+struct Task {
+  const VariantPlan* variant = nullptr;
+  const TargetPlan* target = nullptr;
+  ConstantBits constant_bits{};
+  const Compiler* compiler = nullptr;
+  const BinarySettings* binary = nullptr;
+  const ScannedFile* binary_file = nullptr;
+
+  // It is compiled only to learn which kernels an imported binary must have.
+  bool is_reference = false;
+};
+
+struct ProgramPlan {
+  const ProgramSettings* settings = nullptr;
+  ProgramInputs inputs;
+  Words varying;
+  std::vector<VariantPlan> variants;  // in the order of their keys
+  std::vector<Task> tasks;
+
+  // The program's defines and flags for a target, less the variants' defines.
+  CompileSettings fixed_settings(const TargetPlan& target) const;
+
+  // Without its sources, which a cached job never needs.
+  Job job(const Task& task) const;
+
+  // "program 'blur' (-DRADIUS=2), target spirv"
+  std::string describe(const Task& task) const;
+};
+
+class Plan {
+ public:
+  // `only_targets` is --target: empty for the manifest's own. The manifest must outlive the plan.
+  Plan(const Manifest& manifest, const Words& only_targets);
+
+  const Manifest& manifest() const { return manifest_; }
+  const Tools& tools() const { return tools_; }
+  const std::deque<ProgramPlan>& programs() const { return programs_; }
+  const Words& warnings() const { return warnings_; }
+
+  // The manifest, and every source, header and imported binary.
+  std::vector<Path> files() const;
+
+ private:
+  TargetPlan& target(const std::string& name);
+  const std::vector<Compiler>& compilers(const std::string& name);
+  void add_imports(ProgramPlan& program);
+  void add_compiles(ProgramPlan& program);
+
+  const Manifest& manifest_;
+  Tools tools_;
+  InputFiles inputs_;
+  std::map<std::string, TargetPlan> targets_;
+  std::deque<ProgramPlan> programs_;
+  uint64_t task_count_ = 0;
+  Words warnings_;
+};
+
+}  // namespace clpack::packer

@@ -1,0 +1,24 @@
+// A program's variants, and the targets and constant values that each is built for.
+#pragma once
+
+#include "packer/plan/plan.hpp"
+
+namespace clpack::packer {
+
+// The varying defines that also have a fixed value.
+sdk::Defines variant_defaults(const ProgramSettings& program);
+
+// The least number of entries that the program gives. It expands nothing.
+uint64_t count_entries(const ProgramSettings& program, const Words& pack_targets, bool exclusive);
+
+// `exclusive` means that no target outside `pack_targets` may be built, as with --target.
+std::vector<VariantPlan> expand_variants(const ProgramSettings& program, const Words& pack_targets,
+                                         bool exclusive);
+
+// Every combination of the constants' prebuilt values, the defaults first.
+std::vector<ConstantBits> prebuilt_constants(const ProgramSettings& program);
+
+// The variant and constant values that an imported binary's `defines` select.
+Task locate_binary(const ProgramPlan& program, const BinarySettings& binary);
+
+}  // namespace clpack::packer

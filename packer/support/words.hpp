@@ -1,0 +1,20 @@
+// Pieces of messages.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clpack::packer {
+
+// "1 program", "2 programs".
+std::string counted(uint64_t count, std::string_view one, std::string_view several = {});
+
+// "912 bytes", "1.4 MB".
+std::string readable_size(uint64_t bytes);
+
+// "did you mean 'source'?" if one of `known` is close to `word`; else "use one of: ...".
+std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+
+}  // namespace clpack::packer
