@@ -38,7 +38,9 @@ llvm::StringRef anonymous_type(const llvm::Function& kernel, const llvm::Argumen
 }  // namespace
 
 bool is_block(const llvm::Function& function) {
-  return function.getName().startswith("__") && function.getName().contains("_block_invoke");
+  const llvm::StringRef name = function.getName();
+  return name.contains("_block_invoke") &&
+         (name.startswith("__") || !function.hasMetadata("kernel_arg_addr_space"));
 }
 
 bool is_kernel(const llvm::Function& function) {

@@ -1,0 +1,156 @@
+"""Each kernel in tests/kernels gives its source build's result, natively and through SPIR-V.
+
+Comments at the top of a kernel may give its `options:`, a `tolerance:` for functions of reduced
+precision, and the only `drivers:` that can run it from source.
+"""
+
+import re
+import struct
+
+import numpy as np
+import pytest
+
+from support.arguments import Image, Local, Sampler
+from support.host import WORK_INPUT
+from support.machine import ROOT
+
+KERNELS = ROOT / "tests/kernels"
+REFERENCE_DRIVERS = ("pocl7", "intel2026")
+
+# One for each fault that the obvious route to SPIR-V has. The rest run with --slow.
+QUICK = {
+    "cl20_workgroup",
+    "cl30_atomics",
+    "denorms_zero",
+    "fp_contract_on",
+    "goto_loops",
+    "helper_names",
+    "ifdef_fp16",
+    "ifdef_version",
+    "own_overloads",
+    "select_shuffle",
+    "vec3",
+    "workitem_dim_over",
+}
+
+
+def setting(source, name):
+    found = re.search(rf"^// {name}: (.*)$", source, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def cases():
+    for path in sorted(KERNELS.glob("*.cl")):
+        marks = () if path.stem in QUICK else pytest.mark.slow
+        for driver in setting(path.read_text(), "drivers").split() or REFERENCE_DRIVERS:
+            yield pytest.param(path.stem, driver, marks=marks, id=f"{path.stem}-{driver}")
+
+
+def build_each_way(project, host, driver, source, origins=("native", "spirv")):
+    """A host on the driver, its source build, and the program from each origin."""
+    options = setting(source, "options")
+    targets = [{"native": "local", "spirv": "spirv"}[origin] for origin in origins]
+    pack = project.pack_source(source, f'options = "{options}"', targets, driver=driver)
+    customer = host(driver).open(pack, cache=False)
+    loaded = {origin: customer.load("work", options, origins=[origin]) for origin in origins}
+    assert [program.origin for program in loaded.values()] == list(origins)
+    return customer, customer.build_source(source, options), loaded
+
+
+def assert_same_work(project, host, driver, name, **how):
+    source = (KERNELS / f"{name}.cl").read_text()
+    customer, reference, loaded = build_each_way(project, host, driver, source, **how)
+    expected = customer.run_work(reference)
+    assert not np.array_equal(expected, WORK_INPUT)
+    tolerance = float(setting(source, "tolerance") or 1e-6)
+    for origin, program in loaded.items():
+        np.testing.assert_allclose(
+            customer.run_work(program), expected, tolerance, tolerance, err_msg=origin
+        )
+
+
+@pytest.mark.parametrize(("name", "driver"), list(cases()))
+def test_kernel_matches_its_source_build(project, host, name, driver):
+    assert_same_work(project, host, driver, name)
+
+
+@pytest.mark.parametrize(
+    ("driver", "name"),
+    [
+        ("pocl3", "vec3"),  # from SPIR bitcode
+        ("pocl3", "reduced_precision"),
+        ("pocl3", "cl30_atomics"),  # from disguised source, as is the next
+        ("rusticl", "helper_names"),
+    ],
+)
+def test_drivers_without_spirv_get_a_native_binary(project, host, driver, name):
+    assert_same_work(project, host, driver, name, origins=["native"])
+
+
+@pytest.mark.parametrize("name", ["helper_names", "fast_math"])
+def test_clover_takes_the_module_and_its_flags(project, host, name):
+    assert_same_work(project, host, "clover", name)
+
+
+def with_arguments(project, host, driver, name):
+    source = (KERNELS / "with_arguments" / f"{name}.cl").read_text()
+    return build_each_way(project, host, driver, source)
+
+
+def assert_same_outputs(built, arguments, global_size, local_size):
+    customer, reference, loaded = built
+    expected = customer.run(reference, "work", arguments, global_size, local_size)
+    for origin, program in loaded.items():
+        results = customer.run(program, "work", arguments, global_size, local_size)
+        for result, wanted in zip(results, expected, strict=True):
+            if wanted is not None:
+                tolerance = 1e-6 if wanted.dtype == np.float32 else 0
+                np.testing.assert_allclose(result, wanted, tolerance, err_msg=origin)
+    return expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("driver", REFERENCE_DRIVERS)
+def test_images_and_samplers(project, host, driver):
+    random = np.random.default_rng(2)
+    shape = (8, 8, 4)
+    arguments = [
+        Image(random.random(shape, np.float32)),
+        Image(random.integers(0, 1000, shape, np.uint32)),
+        Image(random.random((2, *shape), np.float32)),
+        Sampler(addressing="clamp_to_edge", filter="linear"),
+        Image(np.zeros(shape, np.float32)),
+        Image(np.zeros(shape, np.uint32)),
+    ]
+    built = with_arguments(project, host, driver, "images")
+    *_, colours, counts = assert_same_outputs(built, arguments, (8, 8), (4, 4))
+    assert colours.all() and counts.all()
+
+
+@pytest.mark.parametrize("driver", REFERENCE_DRIVERS)
+def test_arguments_of_each_kind(project, host, driver):
+    settings = struct.pack("<b3xfffq", -3, 1, 2, 3, 1000)
+    arguments = [
+        WORK_INPUT,
+        settings,
+        np.frombuffer(settings, np.uint8),
+        Local(64 * 4),
+        np.int32(1),
+        np.int8(-7),
+        np.uint64(5 << 40),
+        np.float32([1, 2, 3, 4]).tobytes(),
+        bytes([8, 200]),
+    ]
+    built = with_arguments(project, host, driver, "by_value")
+    assert assert_same_outputs(built, arguments, 256, 64)[0].min() > 1000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("driver", REFERENCE_DRIVERS)
+def test_printf(project, host, driver):
+    customer, reference, loaded = with_arguments(project, host, driver, "printing")
+    for program in (reference, *loaded.values()):
+        customer.run_work(program)
+    customer.exit()
+    printed = "plain\n-3  0.07 text k 0xff 1099511627776\n1,2,3,4 0.5,1.5\n"
+    assert customer.output().count(printed) == 3, customer.output()

@@ -1,0 +1,85 @@
+"""The target `local`: drivers run in a child process, and each binary is proved to reload."""
+
+import numpy as np
+import pytest
+
+from support.host import WORK_INPUT
+
+WORK = "kernel void work(global float* data) { data[get_global_id(0)] *= 2; }\n"
+
+
+def pack_local(project, source=WORK, settings="", target="local", driver="pocl3", **options):
+    return project.pack_source(source, settings, [target], driver=driver, **options)
+
+
+def assert_doubles(customer, program, local_size=64):
+    (result,) = customer.run(program, "work", [WORK_INPUT], 256, local_size)
+    np.testing.assert_array_equal(result, WORK_INPUT * 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "phrase"), [("crash", "crashed"), ("hang", "gave no answer"), (-11, "refused")]
+)
+def test_a_driver_fault_is_an_error_message(project, layer, fault, phrase):
+    layer.fail("clBuildProgram", fault)
+    project.write("work.cl", WORK)
+    manifest = 'product = "acme"\ntargets = ["local"]\n[programs.work]\nsource = "work.cl"\n'
+    limit = ["--timeout=8"] if fault == "hang" else []
+    pack = project.pack(manifest, *limit, driver="pocl3", layer=layer, status=1)
+    assert phrase in project.last.stderr
+    assert "Portable Computing Language" in project.last.stderr
+    assert not pack.exists()
+    assert not list(project.sandbox.tmp.iterdir())
+
+
+def test_the_drivers_cache_is_private_and_removed(project):
+    pack_local(project)
+    assert not list(project.sandbox.tmp.iterdir())
+    assert not list(project.sandbox.root.glob("**/pocl"))
+
+
+def test_a_part_of_a_name_chooses_the_devices(project):
+    pack = pack_local(project, target="local:portable", driver="pocl3+clover")
+    assert len(project.extract(pack)) == 1
+    pack_local(project, target="local:nothing", status=1)
+    assert "matches no device" in project.last.stderr
+    assert "Portable Computing Language" in project.last.stderr
+    pack_local(project, driver=None, status=1)
+    assert "has none" in project.last.stderr
+
+
+def test_a_driver_that_reloads_only_objects_gets_one(project, host, layer):
+    layer.act_like_macos()
+    pack = pack_local(project, driver="intel2026", layer=layer)
+    layer.forget_calls()
+    customer = host("intel2026", layer=layer).open(pack)
+    program = customer.load()
+    assert program.origin == "native"
+    assert layer.calls("clLinkProgram")
+    assert_doubles(customer, program)
+
+
+def test_a_binary_that_never_reloads_fails_the_pack(project, layer):
+    layer.refuse_binaries()
+    pack_local(project, driver="pocl7", layer=layer, status=1)
+    assert "does not load in a new process" in project.last.stderr
+
+
+def compiles_at_launch(host, driver, pack, local_size):
+    customer = host(driver, env={"POCL_DEBUG": "general"}).open(pack)
+    assert_doubles(customer, customer.load(), local_size)
+    return "Built a specialized WG function" in customer.output()
+
+
+@pytest.mark.parametrize("driver", ["pocl3", "pocl7"])
+def test_pocl_compiles_nothing_at_launch_for_a_listed_size(project, host, driver):
+    pack = pack_local(project, settings="local_sizes = [[64]]", driver=driver)
+    assert not compiles_at_launch(host, driver, pack, 64)
+    assert compiles_at_launch(host, driver, pack, 32)
+
+
+@pytest.mark.parametrize("driver", ["pocl3", "pocl7"])
+def test_pocl_compiles_nothing_at_launch_for_a_required_size(project, host, driver):
+    size = "__attribute__((reqd_work_group_size({}, 1, 1))) "
+    source = size.format(64) + WORK + size.format(8) + WORK.replace("work", "other")
+    assert not compiles_at_launch(host, driver, pack_local(project, source, driver=driver), 64)
