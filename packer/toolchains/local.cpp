@@ -5,8 +5,10 @@
 #include "packer/support/device_json.hpp"
 #include "packer/toolchains/flags.hpp"
 #include "packer/toolchains/local_inputs.hpp"
+#include "packer/toolchains/nvidia.hpp"
 #include "packer/toolchains/toolchain.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/drivers/vendor.hpp"
 #include "sdk/select/identity.hpp"
 
 namespace clpack::packer {
@@ -119,7 +121,11 @@ Toolchains local_toolchains(const std::string& target, const Tools& tools) {
     if (!has_part_in_any_case(device.name, part) && !has_part_in_any_case(device.platform, part)) {
       continue;
     }
-    toolchains.push_back(std::make_unique<LocalToolchain>(target, device, tools));
+    if (&sdk::vendor_of(device) == &sdk::nvidia_vendor()) {
+      toolchains.push_back(nvidia_local_toolchain(target, device, tools));
+    } else {
+      toolchains.push_back(std::make_unique<LocalToolchain>(target, device, tools));
+    }
   }
   if (names.empty())
     fail("the target '{}' needs an OpenCL device, and this machine has none", target);
