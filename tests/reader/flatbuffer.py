@@ -29,9 +29,7 @@ class Decoder:
             self.check(position, struct.calcsize(INLINE[kind]), alignment(kind))
             members = struct.unpack_from(INLINE[kind], self.data, position)
             return members if len(members) > 1 else members[0]
-        offset = self.number("<I", position)
-        require(offset != 0, "I1")
-        place = (kind, position + offset)
+        place = (kind, position + self.number("<I", position))
         before = self.tables_visited
         if place not in self.seen:
             self.seen[place] = (self.decode(*place), self.tables_visited - before)
@@ -65,9 +63,13 @@ class Decoder:
             offset = self.number("<H", vtable + slot) if slot < vtable_size else 0
             require(offset or not field.required, "I1")
             fields[field.name] = (
-                self.value(field.type, position + offset) if offset else absent(field.type)
+                self.field(field.type, position + offset) if offset else absent(field.type)
             )
         return SimpleNamespace(**fields)
+
+    def field(self, kind, position):
+        require(kind in INLINE or self.number("<I", position) != 0, "I1")
+        return self.value(kind, position)
 
 
 def absent(kind):
@@ -80,4 +82,4 @@ def absent(kind):
 
 def decode_index(data):
     require(data[4:8] == b"CLPI", "I1")
-    return Decoder(data).value("Index", 0)
+    return Decoder(data).field("Index", 0)

@@ -26,7 +26,7 @@ Record = namedtuple("Record", "offset stored_size plain_size base digest")
 class Pack:
     """`file` is open for reading bytes; the keys are raw. Raises Refused."""
 
-    def __init__(self, file, trusted, product_keys, product=None, release=0, interface=None):
+    def __init__(self, file, trusted, product_keys, product=None, release=0, interface=0):
         self.file = file
         self.file_size = file.seek(0, os.SEEK_END)
         with Stage("signature"):
@@ -37,7 +37,7 @@ class Pack:
         with Stage("policy"):
             require(product in (None, self.product), "P1", "WRONG_PRODUCT")
             require(self.fixed.release >= release, "P2", "OLD_RELEASE")
-            require(interface in (None, self.fixed.interface), "P3", "WRONG_INTERFACE")
+            require(interface in (0, self.fixed.interface), "P3", "WRONG_INTERFACE")
         with Stage("key"):
             self.pack_key = self.unwrap(product_keys)
         with Stage("index"):

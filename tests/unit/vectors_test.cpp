@@ -1,0 +1,170 @@
+// Runs the reader on tests/vectors, or on the folder that CLPACK_VECTORS names.
+#include <cstdlib>
+#include <fstream>
+
+#include "sdk/load/pack.hpp"
+#include "tests/support/unit.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+Path committed_vectors() { return path_from_utf8(CLPACK_TESTS_DIR) / "vectors"; }
+
+KeyRing keys_in(const Path& folder) {
+  KeyRing keys;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    const std::string name = to_utf8(file.path());
+    if (name.ends_with(".sign.pub")) keys.add_signer(read_key(KeyKind::kSigner, file));
+    if (name.ends_with(".product.pem")) keys.add_product_key(read_key(KeyKind::kProductKey, file));
+  }
+  return keys;
+}
+
+struct VectorRow {
+  std::string name, status, stage, rule, product, release, interface_number, payloads;
+
+  explicit VectorRow(std::string_view line) {
+    const auto cells = split(line, "\t");
+    size_t column = 0;
+    for (std::string* cell :
+         {&name, &status, &stage, &rule, &product, &release, &interface_number, &payloads}) {
+      *cell = cells.at(column++);
+      if (*cell == "-") cell->clear();
+    }
+  }
+
+  OpenSettings settings() const {
+    OpenSettings wanted;
+    wanted.allow_driver_caches = true;
+    if (!product.empty()) wanted.product = product;
+    wanted.min_release = std::stoull("0" + release);
+    wanted.interface_number = static_cast<uint32_t>(std::stoul("0" + interface_number));
+    return wanted;
+  }
+};
+
+// `stages` is left at those that the failing step covers.
+template <class Source>
+std::string hash_payloads(const Source& source, const KeyRing& keys, const VectorRow& row,
+                          std::string& stages) {
+  stages = "signature header";
+  const SignedPack without_secrets(PackSource(source), keys);
+  stages = "policy key index";
+  const Pack pack(PackSource(source), keys, row.settings());
+  stages = "payload";
+  std::vector<std::string> hashes;
+  for (uint32_t blob = 1; blob < without_secrets.header().blobs.size(); ++blob) {
+    hashes.push_back(to_hex(sha256(pack.reader().read_payload(blob))));
+  }
+  return join(hashes, ",");
+}
+
+template <class Source>
+void check_vector(const Source& source, const KeyRing& keys, const VectorRow& row) {
+  std::string stages;
+  std::string payloads;
+  const std::string outcome =
+      test::outcome_of([&] { payloads = hash_payloads(source, keys, row, stages); });
+  CAPTURE(row.name, stages, outcome);
+  if (row.status == "OK") {
+    CHECK(outcome == "CLPACK_OK");
+    CHECK(payloads == row.payloads);
+  } else {
+    CHECK_THAT(outcome, test::refusal(row.status, "(rule " + row.rule + ")"));
+    CHECK(contains(stages, row.stage));
+  }
+}
+
+void check_vectors_in(const Path& folder) {
+  const KeyRing keys = keys_in(folder / "keys");
+  std::ifstream manifest(folder / "manifest.tsv");
+  std::string line;
+  std::getline(manifest, line);
+  size_t count = 0;
+  for (; std::getline(manifest, line); ++count) {
+    const VectorRow row(line);
+    const Path file = folder / "packs" / (row.name + ".clpack");
+    check_vector(file, keys, row);
+    constexpr uint64_t kSmallFile = 4096;
+    if (std::filesystem::file_size(file) > kSmallFile) continue;
+    check_vector(ByteView(read_file(file, kSmallFile)), keys, row);
+  }
+  CHECK(count > 0);
+}
+
+Bytes plain_vector() {
+  const Secret bytes = read_file(committed_vectors() / "packs/good-delta.clpack", 4096);
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
+
+TEST_CASE("every vector gives its stated result, from a file and from memory", "[vectors]") {
+  const char* other = std::getenv("CLPACK_VECTORS");
+  check_vectors_in(other != nullptr ? Path(other) : committed_vectors());
+}
+
+TEST_CASE("verifying without a secret notices any changed byte and any cut", "[reader]") {
+  KeyRing keys;
+  keys.add_signer(read_key(KeyKind::kSigner, committed_vectors() / "keys/first.sign.pub"));
+  const auto passes = [&](ByteView bytes) {
+    return test::outcome_of([&] { SignedPack(PackSource(bytes), keys).verify_blobs(); }) ==
+           "CLPACK_OK";
+  };
+  Bytes pack = plain_vector();
+  REQUIRE(passes(pack));
+  for (size_t position = 0; position < pack.size(); ++position) {
+    CAPTURE(position);
+    CHECK_FALSE(passes(ByteView(pack).first(position)));
+    pack[position] ^= 1;
+    CHECK_FALSE(passes(pack));
+    pack[position] ^= 1;
+  }
+}
+
+TEST_CASE("memory that changes under an open pack is refused", "[reader]") {
+  const KeyRing keys = keys_in(committed_vectors() / "keys");
+  Bytes pack = plain_vector();
+  const PackReader reader(SignedPack(PackSource(pack), keys), keys);
+  const Header& header = reader.header();
+  pack[static_cast<size_t>(header.blobs_start() + header.blobs[1].offset)] ^= 1;
+  REQUIRE(header.blobs[2].base == 1);
+  CHECK_THAT(test::outcome_of([&] { reader.read_payload(2); }), test::refusal("DAMAGED", "B1"));
+
+  Bytes past_the_end(2);
+  CHECK_THAT(test::outcome_of([&] { PackSource(pack).copy(pack.size() - 1, past_the_end); }),
+             test::refusal("DAMAGED", "cut short"));
+}
+
+TEST_CASE("a key provider stands in for the product key", "[reader]") {
+  const KeyRing service = keys_in(committed_vectors() / "keys");
+  const Bytes pack = plain_vector();
+  KeyRing keys;
+  keys.add_signer(read_key(KeyKind::kSigner, committed_vectors() / "keys/first.sign.pub"));
+  const auto outcome = [&] {
+    return test::outcome_of([&] { PackReader(SignedPack(PackSource(pack), keys), keys); });
+  };
+  const auto answer = [&](clpack_status status) {
+    keys.add_provider([=](const clpack_wrapped_key&, uint8_t*) { return status; });
+  };
+  answer(CLPACK_ERROR_WRONG_KEY);
+  CHECK_THAT(outcome(), test::refusal("WRONG_KEY", "K1"));
+
+  SECTION("the next provider has the key") {
+    keys.add_provider([&](const clpack_wrapped_key& wrapped, uint8_t* pack_key) {
+      std::ranges::copy(service.unwrap(wrapped).value().pack_key, pack_key);
+      return CLPACK_OK;
+    });
+    CHECK(outcome() == "CLPACK_OK");
+  }
+  SECTION("the next gives a wrong key") {
+    answer(CLPACK_OK);
+    CHECK_THAT(outcome(), test::refusal("KEY_PROVIDER", "K3"));
+  }
+  SECTION("the next fails") {
+    answer(CLPACK_ERROR_IO);
+    CHECK_THAT(outcome(), test::refusal("KEY_PROVIDER", "failed"));
+  }
+}
+
+}  // namespace clpack::sdk
