@@ -36,6 +36,13 @@ def pack(pack_for):
     return pack_for("pocl3")
 
 
+@pytest.fixture(scope="module")
+def fork_pack(new_project):
+    return new_project().pack_source(
+        KERNEL.source, targets=["local"], driver="pocl3", env=SURVIVES_FORK
+    )
+
+
 @pytest.fixture
 def mounts():
     with Mounts() as made:
@@ -64,12 +71,7 @@ def drivers_files(sandbox):
 
 @pytest.mark.parametrize("driver", ALL_DRIVERS)
 def test_no_origin_leaves_code_or_names(driver, pack_for, host, sandbox):
-    # rusticl's binary is SPIR-V with every name in it, so no pack can be made for it.
-    if driver == "rusticl":
-        product = host(driver)
-        product.protect()
-        product.run_work(product.build_source(KERNEL.source), KERNEL.name)
-    elif driver in SPIRV_DRIVERS:
+    if driver in SPIRV_DRIVERS:
         product = host(driver).open(pack_for(driver, ("spirv", "local")))
         assert work(product) == "native"
         assert work(product, origins=["spirv"]) == "spirv"
@@ -181,8 +183,8 @@ def test_two_products_at_once(pack, host, sandbox):
     assert traces(sandbox) == []
 
 
-def test_a_forks_exit_leaves_the_parents_folder(pack, host, sandbox):
-    product = host("pocl3", env=SURVIVES_FORK).open(pack).start()
+def test_a_forks_exit_leaves_the_parents_folder(fork_pack, host):
+    product = host("pocl3", env=SURVIVES_FORK).open(fork_pack).start()
     folder = private_folder(product)
     product.fork()
     work(product)
@@ -193,12 +195,12 @@ def test_a_forks_exit_leaves_the_parents_folder(pack, host, sandbox):
     assert not folder.exists()
 
 
-def test_a_fork_outlives_its_parent_and_a_sweep(pack, host):
-    product = host("pocl3", env=SURVIVES_FORK).open(pack).start()
+def test_a_fork_outlives_its_parent_and_a_sweep(fork_pack, host):
+    product = host("pocl3", env=SURVIVES_FORK).open(fork_pack).start()
     folder = private_folder(product)
     work(product)
     product.fork(parent_exits=True)
-    host().open(pack).exit()
+    host().open(fork_pack).exit()
     assert KERNEL.traces(folder)
     work(product)
     product.exit()
