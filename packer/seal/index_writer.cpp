@@ -8,19 +8,14 @@ namespace clpack::packer {
 namespace {
 
 // A list in which equal tables stand once.
-template <class Table>
+template <class Object>
 class SharedTables {
  public:
-  using Object = typename Table::NativeTableType;
-
   explicit SharedTables(std::vector<std::unique_ptr<Object>>& list) : list_(list) {}
 
   uint32_t position_of(const Object& object) {
-    builder_.Clear();
-    builder_.Finish(Table::Pack(builder_, &object));
-    const auto [place, added] = positions_.try_emplace(
-        std::string(sdk::text_of({builder_.GetBufferPointer(), builder_.GetSize()})),
-        static_cast<uint32_t>(list_.size()));
+    const auto [place, added] =
+        positions_.try_emplace(serialized(object), static_cast<uint32_t>(list_.size()));
     if (added) list_.push_back(std::make_unique<Object>(object));
     return place->second;
   }
@@ -28,7 +23,6 @@ class SharedTables {
  private:
   std::vector<std::unique_ptr<Object>>& list_;
   std::map<std::string, uint32_t> positions_;
-  flatbuffers::FlatBufferBuilder builder_;
 };
 
 void check_counts(const std::vector<ProgramDraft>& programs) {
@@ -56,9 +50,9 @@ Bytes write_index(const std::vector<ProgramDraft>& programs, const std::vector<D
     index.payloads.emplace_back(flatbuffers::span<const uint8_t, sizeof(Digest)>(digest));
     blob_of.emplace(digest, static_cast<uint32_t>(index.payloads.size()));
   }
-  SharedTables<schema::Target> targets(index.targets);
-  SharedTables<schema::Settings> settings(index.settings);
-  SharedTables<schema::KernelSet> kernel_sets(index.kernel_sets);
+  SharedTables targets(index.targets);
+  SharedTables settings(index.settings);
+  SharedTables kernel_sets(index.kernel_sets);
 
   for (const ProgramDraft& draft : programs) {
     auto& program =

@@ -5,6 +5,14 @@
 
 namespace clpack::packer {
 
+// Equal tables give equal bytes. The generated operator== takes digests by their address.
+template <class Object>
+std::string serialized(const Object& object) {
+  flatbuffers::FlatBufferBuilder builder;
+  builder.Finish(Object::TableType::Pack(builder, &object));
+  return std::string(sdk::text_of({builder.GetBufferPointer(), builder.GetSize()}));
+}
+
 // The index of a pack whose blobs 1, 2, ... hold `payloads`. Throws past a limit of the format.
 Bytes write_index(const std::vector<ProgramDraft>& programs, const std::vector<Digest>& payloads);
 

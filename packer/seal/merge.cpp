@@ -42,8 +42,8 @@ std::string label_difference(const sdk::PackLabel& first, const sdk::PackLabel& 
 
 std::string program_difference(const std::vector<ProgramDraft>& first,
                                const std::vector<ProgramDraft>& other) {
-  const auto [a, b] = std::ranges::mismatch(first, other, {}, &ProgramDraft::description,
-                                            &ProgramDraft::description);
+  const auto bytes = [](const ProgramDraft& draft) { return serialized(draft.description); };
+  const auto [a, b] = std::ranges::mismatch(first, other, {}, bytes, bytes);
   if (a == first.end() && b == other.end()) return {};
   if (a == first.end() || (b != other.end() && b->description.name < a->description.name)) {
     return fmt::format("it alone has the program '{}'", b->description.name);

@@ -21,6 +21,11 @@ void check_target(const schema::Target& target) {
 
 void check_entry(const schema::Index& index, const Header& header, size_t constant_count,
                  const schema::Entry& entry) {
+  // FlatBuffers' verifier aligns a list's length, and not its 8-byte values.
+  const auto& built_in = items(entry.constants());
+  const size_t values = built_in.size();
+  require(values == 0 || reinterpret_cast<uintptr_t>(built_in.Data()) % sizeof(uint64_t) == 0, "I1",
+          "its index is malformed");
   require(entry.target() < items(index.targets()).size(), "I10", "an entry has no target");
   require(entry.settings() < items(index.settings()).size(), "I10", "an entry has no settings");
   require(entry.kernels() < items(index.kernel_sets()).size(), "I10", "an entry has no kernels");
@@ -28,7 +33,6 @@ void check_entry(const schema::Index& index, const Header& header, size_t consta
   require(entry.blob() < header.blobs.size(), "I11", "an entry has no payload");
 
   const schema::Form form = index.targets()->Get(entry.target())->form();
-  const size_t values = items(entry.constants()).size();
   require(values == constant_count || (values == 0 && is_portable(form)), "I12",
           "an entry's constants are not its program's");
   for (const schema::Patch* patch : items(entry.patches())) {
