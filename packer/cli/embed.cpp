@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <memory>
 #include <numeric>
@@ -13,14 +12,6 @@
 
 namespace clpack::packer {
 namespace {
-
-// RFC 8410: what comes before the 32 raw bytes in DER.
-constexpr auto kSignerDerStart = std::to_array<uint8_t>(
-    {0x30, 0x2a, 0x30, 0x05, 0x06, 0x03, 0x2b, 0x65, 0x70, 0x03, 0x21, 0x00});
-constexpr auto kProductKeyDerStart =
-    std::to_array<uint8_t>({0x30, 0x2e, 0x02, 0x01, 0x00, 0x30, 0x05, 0x06, 0x03, 0x2b, 0x65, 0x6e,
-                            0x04, 0x22, 0x04, 0x20});
-constexpr size_t kLargestDer = kProductKeyDerStart.size() + sdk::kKeySize;
 
 // The tables are volatile so that no optimizer can work out the keys and store them in their place.
 constexpr std::string_view kEmbeddedSource =
@@ -122,9 +113,11 @@ void embed_keys(const EmbedSettings& settings) {
   const std::string& function = settings.function;
   const Path output = settings.output;
   check_function_name(function);
-  MaskedPool masked((settings.signers.size() + settings.product_keys.size()) * kLargestDer);
+  const size_t largest = sdk::der_prefix(sdk::KeyKind::kProductKey).size() + sdk::kKeySize;
+  MaskedPool masked((settings.signers.size() + settings.product_keys.size()) * largest);
   std::string calls;
-  const auto add = [&](sdk::KeyKind kind, const Path& path, ByteView start, const char* adder) {
+  const auto add = [&](sdk::KeyKind kind, const Path& path, const char* adder) {
+    const ByteView start = sdk::der_prefix(kind);
     std::error_code no_output_yet;
     if (std::filesystem::equivalent(path, output, no_output_yet)) {
       fail("the output {} is one of the keys", output.string());
@@ -135,16 +128,16 @@ void embed_keys(const EmbedSettings& settings) {
     masked.hide(sdk::read_key(kind, path));
   };
   for (const std::string& path : settings.signers) {
-    add(sdk::KeyKind::kSigner, path, kSignerDerStart, "clpack_keys_add_signer");
+    add(sdk::KeyKind::kSigner, path, "clpack_keys_add_signer");
   }
   for (const std::string& path : settings.product_keys) {
-    add(sdk::KeyKind::kProductKey, path, kProductKeyDerStart, "clpack_keys_add_product_key");
+    add(sdk::KeyKind::kProductKey, path, "clpack_keys_add_product_key");
   }
 
-  const std::string source = fmt::format(
-      fmt::runtime(kEmbeddedSource), fmt::arg("pool", c_initializer(masked.pool())),
-      fmt::arg("places", c_initializer(masked.places())), fmt::arg("largest", kLargestDer),
-      fmt::arg("function", function), fmt::arg("calls", calls));
+  const std::string source =
+      fmt::format(fmt::runtime(kEmbeddedSource), fmt::arg("pool", c_initializer(masked.pool())),
+                  fmt::arg("places", c_initializer(masked.places())), fmt::arg("largest", largest),
+                  fmt::arg("function", function), fmt::arg("calls", calls));
   sdk::OutputFile file(output, sdk::OutputFile::Access::kOwner);
   file.write_at(0, sdk::bytes_of(source));
   file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
