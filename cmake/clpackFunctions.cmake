@@ -106,6 +106,10 @@ function(clpack_add_pack name)
   endif()
   _clpack_add_files(--to ${arg_TO})
   list(TRANSFORM arg_TARGETS PREPEND --target=)
+  # The packer's cache holds unencrypted code, so it goes when the build folder does.
+  if(NOT arg_OPTIONS MATCHES "(^|;)--(no-)?cache")
+    list(APPEND flags --cache "${CMAKE_BINARY_DIR}/clpack-cache")
+  endif()
 
   _clpack_tool(tool)
   set(pack "${CMAKE_CURRENT_BINARY_DIR}/${name}.clpack")

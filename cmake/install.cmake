@@ -11,7 +11,7 @@ install(DIRECTORY include/clpack TYPE INCLUDE COMPONENT development)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs COMPONENT development OPTIONAL)
 install(FILES README.md SECURITY.md CHANGELOG.md TYPE DOC COMPONENT development OPTIONAL)
 
-if(TARGET clpack_cli)
+if(CLPACK_BUILD_PACKER)
   file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(clpack_cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH "$ORIGIN/${to_library}")
   install(TARGETS clpack_cli EXPORT clpackToolTargets RUNTIME COMPONENT tool)

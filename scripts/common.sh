@@ -19,6 +19,45 @@ leave_out() {
   echo "Left out: $*" >&2
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+  local package missing=()
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  if ((${#missing[@]} == 0)); then return; fi
+  step "Installing ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "${missing[@]}"
+}
+
+# install_conda NAME PURPOSE PACKAGE...
+install_conda() {
+  local prefix=$CLPACK_DEV_HOME/$1 purpose=$2
+  shift 2
+  if [[ -d $prefix && ! -e $prefix.unfinished ]]; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    leave_out "$purpose: installing conda-forge's $* needs micromamba on PATH"
+    return
+  fi
+  step "Installing conda-forge's $*"
+  # A prefix cannot be moved into place, so a mark tells an interrupted one from a whole one.
+  mkdir -p "$CLPACK_DEV_HOME"
+  touch "$prefix.unfinished"
+  rm -rf "$prefix"
+  if micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@"; then
+    rm "$prefix.unfinished"
+  else
+    rm -rf "$prefix"
+    leave_out "$purpose: conda-forge's $* could not be installed"
+  fi
+}
+
 # on_driver NAME COMMAND...: runs it with /etc/OpenCL/vendors/NAME.icd as the only driver.
 on_driver() {
   local vendors=$CLPACK_BUILD_DIR/vendors/$1
