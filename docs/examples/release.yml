@@ -10,16 +10,17 @@ jobs:
     strategy:
       matrix:
         include:
-          - { builder: portable, targets: "spirv" }
-          - { builder: intel-cpu, targets: "local:Intel" }
-          - { builder: pocl, targets: "local:Portable" }
-    runs-on: [self-hosted, "${{ matrix.builder }}"]
+          - { builder: portable, target: "spirv" }
+          - { builder: intel-cpu, target: "local:Intel" }
+          - { builder: pocl, target: "local:Portable" }
+    runs-on:
+      group: ${{ matrix.builder }}
     steps:
       - uses: actions/checkout@v4
-      - name: Pack this machine's targets
+      - name: Pack this machine's part
         env:
           BUILDER: ${{ matrix.builder }}
-          TARGET: ${{ matrix.targets }}
+          TARGET: ${{ matrix.target }}
         # The builder's signing key never leaves its machine.
         run: |
           clpack pack clpack.toml --target "$TARGET" -o "$BUILDER.part.clpack" \

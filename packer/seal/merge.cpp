@@ -51,9 +51,12 @@ std::string program_difference(const std::vector<ProgramDraft>& first,
   if (b == other.end() || b->description.name != a->description.name) {
     return fmt::format("it lacks the program '{}'", a->description.name);
   }
+  const auto includes = [](const ProgramDraft& draft) {
+    return std::as_bytes(std::span(draft.description.includes));
+  };
   return fmt::format(
       "its program '{}' was made from different {}", a->description.name,
-      a->description.includes != b->description.includes ? "headers" : "source or options");
+      std::ranges::equal(includes(*a), includes(*b)) ? "source or options" : "headers");
 }
 
 // Every builder may bring the portable fallback, from its own compiler. One is enough.
