@@ -1,0 +1,1 @@
+"""clpack beside what a user would pick instead. Run it with scripts/benchmark."""
