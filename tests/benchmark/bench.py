@@ -46,7 +46,7 @@ class Bench:
         self.step("keys", lambda folder: self.clpack("keygen", "--out", folder / "acme"))
 
     def step(self, name, make):
-        """The folder that `make(folder)` fills. It is made once, and again if that was cut short."""
+        """The folder that `make(folder)` fills. It is made once, unless that is cut short."""
         folder = self.folder / name
         if not (folder / "done.json").exists():
             print("preparing", name, file=sys.stderr, flush=True)

@@ -66,7 +66,7 @@ def _packed(bench, name, driver, kernels, targets):
 
 
 def portable_pack(bench, driver, kernels):
-    """The folder of a pack that has only the fallback. Its `plan` lists the payloads as binaries."""
+    """The folder of a pack with only the fallback, and a `plan` whose binaries are its payloads."""
     target = targets_for(driver)[1]
     return _packed(bench, f"{kernels.name}/{target.replace(':', '-')}", driver, kernels, [target])
 
