@@ -213,7 +213,9 @@ class Host:
         """Creates every kernel, and gives their names."""
         return self.call("create_kernels", program=program.id)
 
-    def run(self, program, kernel, arguments, global_size, local_size=None, device=0):
+    def run(
+        self, program, kernel, arguments, global_size, local_size=None, device=0, global_offset=None
+    ):
         """Gives a result for each argument: an array for a buffer or an image, else None."""
         results = self._on_devices(
             "run",
@@ -223,6 +225,7 @@ class Host:
             arguments=[encode(argument) for argument in arguments],
             global_size=_sizes(global_size),
             local_size=_sizes(local_size),
+            global_offset=_sizes(global_offset),
         )
         return [decode(*pair) for pair in zip(arguments, results, strict=True)]
 

@@ -48,7 +48,7 @@ class Sandbox:
             "HOME": self.home,
             "XDG_CACHE_HOME": self.cache,
             "TMPDIR": self.tmp,
-            "OCL_ICD_VENDORS": vendors,
+            "OCL_ICD_VENDORS": f"{vendors}/",  # the CUDA toolkit's loader needs the slash
         }
         variables |= (layer.variables() if layer else {}) | (env or {})
         return {name: str(value) for name, value in variables.items() if value is not None}

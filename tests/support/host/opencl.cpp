@@ -197,9 +197,10 @@ Json run_kernel(State& state, const Json& request) {
   }
   const std::vector<size_t> global = request.at("global_size");
   const std::vector<size_t> local = request.at("local_size");
+  const std::vector<size_t> offset = request.at("global_offset");
   check(clEnqueueNDRangeKernel(queue.get(), kernel.get(), static_cast<cl_uint>(global.size()),
-                               nullptr, global.data(), local.empty() ? nullptr : local.data(), 0,
-                               nullptr, nullptr),
+                               offset.empty() ? nullptr : offset.data(), global.data(),
+                               local.empty() ? nullptr : local.data(), 0, nullptr, nullptr),
         "clEnqueueNDRangeKernel");
   check(clFinish(queue.get()), "clFinish");
   Json results = Json::array();
