@@ -38,11 +38,11 @@ def _large_manifest(bench, name):
     def make_inputs(folder):
         code = (seed / "seed.hsaco").read_bytes()
         shutil.copy(seed / "seed.spv", folder)
-        lines = [small.manifest(["local"])]
+        lines = [small.manifest(["local"], 'targets = ["local"]')]
         for i in range(entries - 1):
             (folder / f"{i}.hsaco").write_bytes(code + os.urandom(padding))
             binary = f'{{ target = "{FILLER_TARGET}", file = "{i}.hsaco" }}'
-            lines += [f"[programs.p{i}]", 'source = "seed.spv"', "targets = []"]
+            lines += [f"[programs.p{i}]", 'source = "seed.spv"', f'targets = ["{FILLER_TARGET}"]']
             lines.append(f"binaries = [{binary}]")
         (folder / "clpack.toml").write_text("\n".join(lines) + "\n")
 
