@@ -1,4 +1,4 @@
 """A second reader of packs, written from docs/format.md and the schema alone.
 
-It shares no code with the SDK, and no cryptography: libsodium and PyCryptodome stand in for OpenSSL.
+It shares no code with the SDK, and uses libsodium and PyCryptodome in place of OpenSSL.
 """

@@ -86,7 +86,7 @@ def labelled_expand(suite, key, label, info, size):
 
 
 def hpke_key_and_nonce(agreed, enc, public_key, info):
-    """RFC 9180, sections 4.1 and 5.1: from the X25519 result to the first message's key and nonce."""
+    """RFC 9180, sections 4.1 and 5.1: the first message's key and nonce."""
     extracted = labelled_extract(KEM_SUITE, b"", b"eae_prk", agreed)
     shared = labelled_expand(KEM_SUITE, extracted, b"shared_secret", enc + public_key, 32)
     context = (

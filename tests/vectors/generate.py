@@ -1,5 +1,6 @@
 """Writes the vectors. From tests/: python3 -m vectors.generate"""
 
+import argparse
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from .header_cases import field_cases, policy_cases, record_cases, signature_cas
 from .index_cases import entry_cases, flatbuffer_cases, program_cases
 from .key_cases import key_cases
 from .keys import write_keys
+from .large_cases import large_cases
 
 HERE = Path(__file__).parent
 COLUMNS = ("name", "status", "stage", "rule", "product", "release", "interface", "payloads")
@@ -48,5 +50,10 @@ def write_vectors(folder, vectors):
 
 
 if __name__ == "__main__":
-    shutil.rmtree(HERE / "packs", ignore_errors=True)
-    write_vectors(HERE, small_cases())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", type=Path, help="write the large ones, into this new folder")
+    if folder := parser.parse_args().large:
+        write_vectors(folder, large_cases())
+    else:
+        shutil.rmtree(HERE / "packs", ignore_errors=True)
+        write_vectors(HERE, small_cases())
