@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "packer/audit/source_words.hpp"
+#include "packer/audit/strings.hpp"
+#include "packer/manifest/manifest.hpp"
+#include "packer/plan/include_scan.hpp"
+#include "packer/plan/variants.hpp"
+#include "packer/support/device_json.hpp"
+#include "packer/toolchains/gpu_binaries.hpp"
+#include "packer/toolchains/ptx.hpp"
+#include "packer/toolchains/spirv.hpp"
+#include "sdk/format/index.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace clpack::fuzz {
+namespace {
+
+// Copying a view shows the address sanitizer whether it dangles.
+void touch(std::string_view text) {
+  static std::string copy;
+  copy = text;
+}
+
+void fuzz_device_list(ByteView input) {
+  const auto devices = packer::parse_device_list(sdk::text_of(input), "input");
+  bool same = false;
+  accepts([&] {
+    same = packer::parse_device_list(packer::format_device_list(devices), "output") == devices;
+  });
+  promise(same, "a device list is written as it is read");
+}
+
+void fuzz_manifest(ByteView input) {
+  constexpr uint64_t kMostEntries = 200;
+  const packer::Manifest manifest = packer::parse_manifest(sdk::text_of(input), "/a/clpack.toml");
+  for (const packer::ProgramSettings& program : manifest.programs) {
+    if (packer::count_entries(program, manifest.targets, false) > kMostEntries) continue;
+    packer::expand_variants(program, manifest.targets, false);
+    packer::prebuilt_constants(program);
+  }
+}
+
+// The include scan, and the audit's reader of source with its lexer.
+void fuzz_source(ByteView input) {
+  packer::scan_includes(sdk::text_of(input));
+  packer::audit::SourceWords words;
+  words.add_source(sdk::text_of(input));
+  for (const auto& name : words.names) touch(name.first);
+  std::ranges::for_each(words.comments, touch);
+  std::ranges::for_each(words.lines, touch);
+  std::ranges::for_each(words.literals, touch);
+}
+
+void fuzz_audit(ByteView input) {
+  try {
+    packer::audit::find_strings(input,
+                                [](const packer::audit::Found& found) { touch(found.text); });
+  } catch (const packer::audit::Unreadable& unreadable) {
+    touch(unreadable.what());
+  }
+}
+
+void fuzz_ptx(ByteView input) {
+  const std::string text = packer::read_ptx(input).text();
+  for (const schema::Patch& patch : packer::find_ptx_constants(text, 2)) {
+    promise(patch.constant() < 2 && patch.offset() + sdk::kPatchSize <= text.size(),
+            "a patch lies inside its PTX");
+  }
+  packer::read_ptx(input, 32);
+}
+
+void fuzz_gpu_binary(ByteView input) {
+  for (const auto read :
+       {packer::read_cubin, packer::read_amd_code_object, packer::read_intel_binary}) {
+    accepts([&] { promise(std::ranges::is_sorted(read(input).kernels), "kernels are sorted"); });
+  }
+}
+
+void fuzz_spirv(ByteView input) {
+  packer::Job job;
+  job.constants.emplace_back().type = schema::ConstantType::Int;
+  if (input.size() % 8 == 0) job.constant_bits = std::vector<uint64_t>{7};
+  packer::finish_spirv(input, job);
+}
+
+}  // namespace
+
+Targets packer_targets() {
+  return {{"device_list", fuzz_device_list},
+          {"manifest", fuzz_manifest},
+          {"source", fuzz_source},
+          {"audit", fuzz_audit},
+          {"ptx", fuzz_ptx},
+          {"gpu_binary", fuzz_gpu_binary},
+          {"spirv", fuzz_spirv}};
+}
+
+}  // namespace clpack::fuzz

@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "sdk/cache/entry.hpp"
+#include "sdk/crypto/openssl.hpp"
+#include "sdk/format/compression.hpp"
+#include "sdk/format/pack_reader.hpp"
+#include "sdk/load/specialize.hpp"
+#include "sdk/select/candidates.hpp"
+#include "sdk/select/constants.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace clpack::fuzz {
+namespace {
+
+constexpr size_t kLargestPlainSize = 1 << 20;
+
+// The keys called "first" in tests/vectors, so that the vectors can serve as seeds.
+struct VectorKeys {
+  sdk::OwnedKey signer;
+  sdk::KeyRing ring;
+
+  VectorKeys() {
+    const sdk::Digest seed = sdk::sha256(sdk::bytes_of("clpack test vectors: first.sign"));
+    signer.reset(EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, seed.data(), seed.size()));
+    sdk::PublicKey trusted{};
+    size_t size = trusted.size();
+    promise(EVP_PKEY_get_raw_public_key(signer.get(), trusted.data(), &size) == 1, "Ed25519");
+    ring.add_signer(trusted);
+    ring.add_product_key(sdk::sha256(sdk::bytes_of("clpack test vectors: first.product")));
+  }
+};
+
+const VectorKeys& vector_keys() {
+  static const VectorKeys keys;
+  return keys;
+}
+
+void fuzz_pack(ByteView input) {
+  const sdk::KeyRing& keys = vector_keys().ring;
+  const sdk::PackReader reader(sdk::SignedPack(sdk::PackSource(input), keys), keys);
+  for (uint32_t blob = 1; blob < reader.header().blobs.size(); ++blob) {
+    const uint32_t size = reader.header().blobs[blob].plain_size;
+    if (size > kLargestPlainSize) return;
+    promise(reader.read_payload(blob).size() == size, "a payload has its stated size");
+  }
+}
+
+// Whatever the header says, a trusted key signs it.
+void fuzz_signed_header(ByteView input) {
+  constexpr size_t kSizeOffset = 12;
+  if (input.size() < sdk::kFixedHeaderSize) return;
+  const size_t size = sdk::from_little_endian<uint32_t>(input.subspan(kSizeOffset));
+  size_t signature_size = sizeof(sdk::Signature);
+  if (size > input.size() - signature_size) return;
+
+  sdk::Bytes pack(input.begin(), input.end());
+  const sdk::Bytes message = sdk::signed_message(input.first(size));
+  const sdk::Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
+  EVP_PKEY* signer = vector_keys().signer.get();
+  promise(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, signer) == 1 &&
+              EVP_DigestSign(context.get(), &pack[size], &signature_size, message.data(),
+                             message.size()) == 1,
+          "Ed25519");
+  fuzz_pack(pack);
+}
+
+// The plain size in two bytes, then a frame.
+void fuzz_frame(ByteView input) {
+  if (input.size() < 2) return;
+  const size_t size = sdk::from_little_endian<uint16_t>(input);
+  accepts([&] { sdk::decompress(input.subspan(2), size); });
+  promise(sdk::decompress(input.subspan(2), size, input).size() == size, "the size is as stated");
+}
+
+std::vector<sdk::Device> one_device_of_each_vendor() {
+  std::vector<sdk::Device> devices;
+  for (const auto& [platform, architecture] :
+       {std::pair{"NVIDIA CUDA", "sm_90"},
+        {"AMD Accelerated Parallel Processing", "gfx90a:xnack-"},
+        {"Intel(R) OpenCL Graphics", "12.55.8"},
+        {"x", ""}}) {
+    sdk::Device& device = devices.emplace_back();
+    device.platform = platform;
+    device.architecture = architecture;
+    device.driver_version = "580.1";
+    device.features = {"cl_khr_fp64"};
+    if (device.architecture.size() < 5) device.spirv_versions = {0x10200};
+  }
+  return devices;
+}
+
+void choose_and_specialize(const sdk::Index& index, const sdk::Request& request, ByteView payload) {
+  static const std::vector<sdk::Device> devices = one_device_of_each_vendor();
+  for (const sdk::Device& device : devices) {
+    sdk::explain_no_candidate(index, request, device);
+    for (const sdk::Candidate& candidate : sdk::rank_candidates(index, request, device)) {
+      const schema::Entry& entry = *candidate.entry;
+      promise(sdk::to_hex(index.payload_digest(entry.blob())).size() == 64, "it has a digest");
+      promise(sdk::items(index.kernels(entry).kernels()).size() < 1U << 30, "it has kernels");
+      sdk::Secret copy(payload);
+      accepts([&] { sdk::specialize(copy, index.target(entry).form(), entry, request); });
+    }
+  }
+}
+
+// The index as the reader has it once the signature, hash and tag have passed. A FlatBuffer may
+// have spare bytes, so the input's end serves as each payload, and its last byte counts them.
+void fuzz_index(ByteView input) {
+  if (input.empty()) return;
+  const ByteView payload = input.last(std::min<size_t>(input.size(), 257));
+  sdk::Header header;
+  header.blobs.resize(1 + input.back() % 8, {.plain_size = static_cast<uint32_t>(payload.size())});
+  const sdk::Index index(sdk::Secret(input), header);
+  for (const schema::Program* program : index.programs()) {
+    const std::string_view name = sdk::view(program->name());
+    promise(index.find_program(name) == program, "a program is found by its name");
+    std::vector<std::string_view> requests = {"", "-DC=1 -DF=2 -UN -x"};
+    for (const schema::Variant* variant : sdk::items(program->variants())) {
+      requests.push_back(sdk::view(variant->options()));
+    }
+    for (const std::string_view options : requests) {
+      accepts([&] {
+        choose_and_specialize(index, sdk::resolve_request(index, name, options), payload);
+      });
+    }
+  }
+}
+
+// The input is tried as an entry. Then it is sealed into one, which its first bytes damage.
+void fuzz_cache_entry(ByteView input) {
+  const sdk::Digest key{};
+  promise(!sdk::open_cache_entry(key, sdk::Secret(input)), "an entry cannot be forged");
+  if (input.size() < 3) return;
+  sdk::Bytes file = sdk::seal_cache_entry(key, input);
+  const auto entry = sdk::open_cache_entry(key, sdk::Secret(file));
+  promise(entry && std::ranges::equal(entry->binary, input), "an entry opens to what was sealed");
+  const size_t position = sdk::from_little_endian<uint16_t>(input) % file.size();
+  file[position] ^= input[2];
+  if (input[2] == 0) file.resize(position);
+  promise(!sdk::open_cache_entry(key, sdk::Secret(file)), "damage is noticed");
+}
+
+void fuzz_options(ByteView input) {
+  for (const schema::ConstantType type : schema::EnumValuesConstantType()) {
+    const auto bits = sdk::parse_constant(type, sdk::text_of(input));
+    promise(!bits || sdk::parse_constant(type, sdk::format_constant(type, *bits)) == bits,
+            "a constant is written as it is read");
+  }
+  const sdk::Defines defines = sdk::parse_options(sdk::text_of(input)).defines;
+  bool same = false;
+  accepts([&] { same = sdk::parse_options(sdk::format_defines(defines)).defines == defines; });
+  promise(same, "the canonical form parses back");
+}
+
+void fuzz_key_file(ByteView input) {
+  int kinds = 0;
+  for (const sdk::KeyKind kind :
+       {sdk::KeyKind::kSigner, sdk::KeyKind::kProductKey, sdk::KeyKind::kRecipient}) {
+    if (accepts([&] { sdk::parse_key(kind, input); })) ++kinds;
+  }
+  promise(kinds <= 1, "a key is of one kind");
+  promise(ERR_peek_error() == 0, "OpenSSL's error queue is left as it was");
+}
+
+}  // namespace
+
+Targets sdk_targets() {
+  return {{"pack", fuzz_pack},        {"signed_header", fuzz_signed_header},
+          {"frame", fuzz_frame},      {"index", fuzz_index},
+          {"options", fuzz_options},  {"cache_entry", fuzz_cache_entry},
+          {"key_file", fuzz_key_file}};
+}
+
+}  // namespace clpack::fuzz
