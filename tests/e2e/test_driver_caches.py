@@ -280,6 +280,20 @@ product.load()
     assert traces(sandbox) == []
 
 
+def test_the_folder_outlasts_the_hosts_exit_handlers(sandbox):
+    script = """
+import ctypes, sys
+libc = ctypes.CDLL(None)
+libc.strdup.restype = ctypes.c_void_p
+command = libc.strdup(b'ls -d "${POCL_CACHE_DIR%/*}"')
+libc.__cxa_atexit(libc.system, ctypes.c_void_p(command), None)
+ctypes.CDLL(sys.argv[1]).clpack_protect_driver_caches()
+"""
+    folder = sandbox.run(sys.executable, "-c", script, built("lib/libclpack.so")).stdout.strip()
+    assert "clpack-drivers-" in folder
+    assert not Path(folder).exists()
+
+
 def test_a_daemon_that_closes_every_descriptor_keeps_its_folder(sandbox):
     script = """
 import ctypes, os, subprocess, sys
