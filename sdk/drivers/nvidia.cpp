@@ -93,10 +93,9 @@ class Nvidia final : public Vendor {
     return {"libnvidia-opencl", "nvopencl"};
   }
 
-  // It stores what it compiles. Its own binary is whatever it was given: a cubin, or PTX again.
+  // It stores what it compiles, and a cubin needs no compiling.
   bool writes_to_disk(schema::Form form, const Device& /*device*/) const override {
     if (form == schema::Form::Ptx) return !has_ptx_compiler();
-    if (form == schema::Form::DriverBinary) return !expects_ptx_compiler();
     return form != schema::Form::Cubin;
   }
 

@@ -1,0 +1,144 @@
+"""Which payload each device gets, from its identity alone.
+
+The H200 was read from the device. The other platform, device and driver strings are from public
+clinfo and darktable reports, and their architectures are model-labelled from the vendors' lists.
+A near miss is one of these with a field changed.
+"""
+
+import json
+import struct
+
+import pytest
+
+from support.gpus import SCALE
+
+TARGETS = [
+    "spirv",
+    "nvidia:sm_80",
+    "nvidia:sm_86",
+    "nvidia:sm_90a",
+    "ptx:sm_60",
+    "ptx:sm_75",
+    "ptx:sm_90",
+    "amd:gfx1032",
+    "amd:gfx908",
+    "amd:gfx908:xnack-",
+    "amd:gfx90c:xnack-",
+    "intel:dg2-g10",
+    "intel:adl-p",
+]
+
+AMD = "AMD Accelerated Parallel Processing"
+INTEL = "Intel(R) OpenCL Graphics"
+
+
+def device(platform, name, driver_version, architecture="", spirv=(), is_cpu=False):
+    return {
+        "platform": platform,
+        "platform_version": "",
+        "name": name,
+        "vendor": "",
+        "version": "",
+        "driver_version": driver_version,
+        "host_cpu": "",
+        "architecture": architecture,
+        "is_cpu": is_cpu,
+        "address_bits": 64,
+        "features": ["CL_VERSION_1_1", "CL_VERSION_1_2", "__opencl_c_int64"],
+        "spirv_versions": list(spirv),
+    }
+
+
+SPIRV = ("1.0", "1.1", "1.2")
+H200 = device("NVIDIA CUDA", "NVIDIA H200", "580.178.04", "sm_90")
+RTX_3060 = device("NVIDIA CUDA", "NVIDIA GeForce RTX 3060 Laptop GPU", "525.125.06", "sm_86")
+GTX_1070 = device("NVIDIA CUDA", "NVIDIA GeForce GTX 1070", "572.83", "sm_61")
+RX_6600 = device(AMD, "gfx1032", "3314.0 (HSA1.1,LC)", "gfx1032")
+MI100 = device(AMD, "gfx908:sramecc+:xnack-", "3212.0 (HSA1.1,LC)", "gfx908:sramecc+:xnack-")
+A770 = device(INTEL, "Intel(R) Graphics [0x56a0]", "23.35.27191.42", "12.55.8", SPIRV)
+UHD_770 = device(INTEL, "Intel(R) UHD Graphics 770", "25.18.33578.6", "12.2.0", SPIRV)
+IRIS_XE = device(INTEL, "Intel(R) Iris(R) Xe Graphics", "32.0.101.5768", "12.3.0", SPIRV)
+
+
+def on(base, architecture=None, driver=None):
+    return base | {
+        "architecture": architecture or base["architecture"],
+        "driver_version": driver or base["driver_version"],
+    }
+
+
+ROCM_4_3 = RX_6600["driver_version"]
+
+# The device, the target that it loads, and words from why a nearer one is skipped.
+CASES = {
+    "the same capability": (H200, "nvidia:sm_90a", "later 8.x GPUs"),
+    "the closest cubin": (on(RTX_3060, driver="580.95"), "nvidia:sm_86", ""),
+    "a newer minor": (on(H200, "sm_89"), "nvidia:sm_86", "sm_90a alone"),
+    "an older minor": (on(H200, "sm_80"), "nvidia:sm_80", "for sm_86 and later 8.x"),
+    "another major": (on(H200, "sm_120"), "ptx:sm_90", "the device is sm_120"),
+    "a driver older than the cubins": (RTX_3060, "ptx:sm_75", "580"),
+    "a driver older than the PTX": (on(H200, driver="515.43.04"), "ptx:sm_75", "520"),
+    "an old GPU": (GTX_1070, "ptx:sm_60", "for sm_75 and later"),
+    "a GPU older than all": (on(GTX_1070, "sm_52"), None, "nvidia:sm_52"),
+    "the same name on PoCL": (H200 | {"platform": "Portable Computing Language"}, None, "vendor"),
+    "the same gfx": (RX_6600, "amd:gfx1032", ""),
+    "a sibling gfx": (on(RX_6600, "gfx1031"), None, "amd:gfx1031"),
+    "ROCm 4.0": (MI100, None, "3241"),
+    "xnack off": (on(MI100, driver=ROCM_4_3), "amd:gfx908:xnack-", ""),
+    "xnack on": (on(MI100, "gfx908:sramecc+:xnack+", ROCM_4_3), "amd:gfx908", "for gfx908:xnack-"),
+    "xnack on, with code for off": (on(RX_6600, "gfx90c:xnack+"), None, "for gfx90c:xnack-"),
+    "HSAIL on Windows": (device(AMD, "gfx90c", "3584.0 (PAL,HSAIL)"), None, "no code objects"),
+    "the same name on Mesa": (RX_6600 | {"platform": "rusticl"}, None, "vendor"),
+    "the same IP version": (A770, "intel:dg2-g10", ""),
+    "another stepping": (on(A770, "12.55.4"), "spirv", "the device is 12.55.4"),
+    "a sibling IP version": (UHD_770, "spirv", "the device is 12.2.0"),
+    "a driver older than ocloc": (on(A770, driver="22.28.23726"), "spirv", "22.43.24595"),
+    "Windows numbering": (IRIS_XE, "intel:adl-p", ""),
+    "an old Windows driver": (on(IRIS_XE, driver="27.20.100.9030"), "spirv", "may be older"),
+    "Apple silicon": (device("Apple", "Apple M1", "1.2 1.0"), None, "local"),
+    "Intel's GPU in a Mac": (device("Apple", "Intel(R) UHD Graphics 630", "1.2"), None, "vendor"),
+}
+
+
+@pytest.fixture(scope="module")
+def predictions(new_project):
+    project = new_project()
+    pack = project.pack_source(SCALE, "", TARGETS)
+    devices = project.write("devices.json", json.dumps([case[0] for case in CASES.values()]))
+    done = project.sandbox.clpack("inspect", pack, *project.keys.to_open, "--devices", devices, "--json")
+    return dict(zip(CASES, json.loads(done.stdout)["devices"], strict=True))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_device_gets(predictions, case):
+    _, target, reason = CASES[case]
+    (load,) = predictions[case]["loads"]
+    assert (load["target"].split()[0] if "target" in load else None) == target, load
+    assert reason in " ".join([load.get("error", ""), *(one["reason"] for one in load["candidates"])])
+
+
+def number(value):
+    return struct.pack("<I", value)
+
+
+GPU_TYPE = {0x1000: struct.pack("<Q", 4)}
+
+
+@pytest.mark.parametrize(
+    ("answers", "architecture"),
+    [
+        ({"platform": "NVIDIA CUDA", 0x4000: number(12), 0x4001: number(0)}, "sm_120"),
+        ({"platform": "NVIDIA CUDA"}, ""),
+        ({"platform": AMD, "name": "gfx902:xnack-"}, "gfx902:xnack-"),
+        ({"platform": AMD, "name": "gfx90c", "driver_version": "3584.0 (PAL,HSAIL)"}, ""),
+        ({"platform": AMD, "name": "Ellesmere"}, ""),
+        ({"platform": INTEL, 0x4250: number(0x3128004)}, "12.74.4"),
+        ({"platform": INTEL, 0x4250: number(0xC0000)}, "12.0.0"),  # the layout of older drivers
+        ({"platform": "Apple", "name": "gfx1030", 0x4000: number(9), 0x4001: number(0)}, ""),
+    ],
+)
+def test_the_architecture_comes_from_the_vendors_queries(clpack, layer, answers, architecture):
+    for name, value in (GPU_TYPE | answers).items():
+        layer.override(name, value)
+    (found,) = json.loads(clpack("devices", "--json", driver="pocl3", layer=layer).stdout)
+    assert found["architecture"] == architecture
