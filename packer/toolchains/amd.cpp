@@ -137,6 +137,8 @@ class AmdToolchain final : public Toolchain {
                                         "--lto-O3",
                                         "--threads=1",
                                         "--version-script=exports.map",
+                                        "--undefined-version",  // the .kd symbols are not there yet
+
                                         "-plugin-opt=mcpu=" + processor_,
                                         "-plugin-opt=-amdhsa-code-object-version=4",
                                         "optimized.bc",

@@ -107,7 +107,7 @@ class ClangPtxRoute final : public PtxRoute {
   }
 
   CompiledPtx compile(const Job& job) const override {
-    Module module = llvm_.strip(frontend_.compile(job, machine()), job.argument_info);
+    Module module = llvm_.strip(frontend_.compile(job, machine(job)), job.argument_info);
     const ScratchFolder scratch;
     write_scratch(scratch / "in.bc", module.bytes);
     Command command{.arguments = clang_command({"-S", "in.bc", "-o", "-"}),
@@ -135,7 +135,7 @@ class ClangPtxRoute final : public PtxRoute {
     return arguments;
   }
 
-  Machine machine() const {
+  Machine machine(const Job& job) const {
     const Path builtins = scratch_ / "builtins.bc";
     std::call_once(builtins_made_, [&] {
       run_checked({.arguments = clang_command(
@@ -149,6 +149,11 @@ class ClangPtxRoute final : public PtxRoute {
     for (const Path& library : {builtins, libclc_}) {
       machine.arguments.insert(machine.arguments.end(),
                                {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
+    }
+    // clang takes no notice of this flag when it compiles for NVIDIA.
+    if (std::ranges::count(job.flags, "-cl-denorms-are-zero") > 0) {
+      machine.arguments.insert(machine.arguments.end(),
+                               {"-Xclang", "-fdenormal-fp-math-f32=preserve-sign"});
     }
     for (const auto name : sdk::split(kNvidiaFeatures, " ")) machine.features.emplace(name);
     return machine;

@@ -18,8 +18,8 @@ bool is_windows_numbering(std::string_view version) {
   return parts.size() == 4 && (parts[2] == "100" || parts[2] == "101");
 }
 
-// A Linux release that a Windows driver is no older than. The last row is one release under both its
-// numbers; the others go by date, less some months.
+// A Linux release that a Windows driver is no older than. The last row is one release under both
+// its numbers; the others go by date, less some months.
 std::string_view linux_release_within(std::string_view windows_version) {
   constexpr std::array<std::array<std::string_view, 2>, 3> kReleases{{
       {"32.0.101.6913", "25.05"},

@@ -121,24 +121,25 @@ def number(value):
     return struct.pack("<I", value)
 
 
-GPU_TYPE = {0x1000: struct.pack("<Q", 4)}
+# What makes PoCL pass for some vendor's GPU.
+ANY_GPU = {0x1000: struct.pack("<Q", 4), "platform_version": "OpenCL 3.0"}
 
 
 @pytest.mark.parametrize(
     ("answers", "architecture"),
     [
-        ({"platform": "NVIDIA CUDA", 0x4000: number(12), 0x4001: number(0)}, "sm_120"),
-        ({"platform": "NVIDIA CUDA"}, ""),
-        ({"platform": AMD, "name": "gfx902:xnack-"}, "gfx902:xnack-"),
-        ({"platform": AMD, "name": "gfx90c", "driver_version": "3584.0 (PAL,HSAIL)"}, ""),
-        ({"platform": AMD, "name": "Ellesmere"}, ""),
-        ({"platform": INTEL, 0x4250: number(0x3128004)}, "12.74.4"),
-        ({"platform": INTEL, 0x4250: number(0xC0000)}, "12.0.0"),  # the layout of older drivers
-        ({"platform": "Apple", "name": "gfx1030", 0x4000: number(9), 0x4001: number(0)}, ""),
+        ({"platform_name": "NVIDIA CUDA", 0x4000: number(12), 0x4001: number(0)}, "sm_120"),
+        ({"platform_name": "NVIDIA CUDA"}, ""),
+        ({"platform_name": AMD, "device_name": "gfx902:xnack-"}, "gfx902:xnack-"),
+        ({"platform_name": AMD, "device_name": "gfx90c", "driver_version": "3584.0 (PAL,HSAIL)"}, ""),
+        ({"platform_name": AMD, "device_name": "Ellesmere"}, ""),
+        ({"platform_name": INTEL, 0x4250: number(0x3128004)}, "12.74.4"),
+        ({"platform_name": INTEL, 0x4250: number(0xC0000)}, "12.0.0"),  # the layout of older drivers
+        ({"platform_name": "Apple", "device_name": "gfx1030", 0x4000: number(9), 0x4001: number(0)}, ""),
     ],
 )
 def test_the_architecture_comes_from_the_vendors_queries(clpack, layer, answers, architecture):
-    for name, value in (GPU_TYPE | answers).items():
+    for name, value in (ANY_GPU | answers).items():
         layer.override(name, value)
     (found,) = json.loads(clpack("devices", "--json", driver="pocl3", layer=layer).stdout)
     assert found["architecture"] == architecture

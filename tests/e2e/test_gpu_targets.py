@@ -216,8 +216,8 @@ def test_newer_amd_gpus_take_a_newer_back_end(project, tmp_path, processor):
     if not prefix.is_dir():
         missing("conda-forge's clang, lld and rocm-device-libs")
     tools = (
-        f'[tools]\namd_clang = "{prefix}/bin/clang"\nlld = "{prefix}/bin/ld.lld"\n'
-        f'rocm_device_libs = "{prefix}/amdgcn/bitcode"'
+        f'[tools]\namd_clang = "{prefix}/bin/clang-19"\nlld = "{prefix}/bin/ld.lld"\n'
+        f'rocm_device_libs = "{prefix}/lib/amdgcn/bitcode"'
     )
     (entry,) = entries(project, project.pack_source(CANARY, tools, [f"amd:{processor}"]))
     assert read_with_tools(tmp_path, entry) == (processor, ["clear", "work"])

@@ -29,7 +29,8 @@ def refusal(project, target, data, source=SCALE):
 
 def given_to_nvidia(host, layer, pack, options=""):
     """What the SDK hands to a driver that says it is NVIDIA's. PoCL then refuses it."""
-    layer.override("platform", "NVIDIA CUDA")
+    layer.override("platform_name", "NVIDIA CUDA")
+    layer.override("platform_version", "OpenCL 3.0 CUDA 13.0.100")
     layer.override("driver_version", "580.178.04")
     layer.override(0x4000, struct.pack("<I", 9))
     layer.override(0x4001, struct.pack("<I", 0))
