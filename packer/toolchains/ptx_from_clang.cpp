@@ -8,6 +8,7 @@
 #include "packer/support/process.hpp"
 #include "packer/toolchains/frontend.hpp"
 #include "packer/toolchains/llvm_tool.hpp"
+#include "packer/toolchains/nvptx_builtins.hpp"
 #include "packer/toolchains/ptx_routes.hpp"
 #include "sdk/base/text.hpp"
 
@@ -26,47 +27,6 @@ constexpr std::string_view kNvidiaFeatures =
     "cl_khr_icd cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
     "cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_nv_pragma_unroll "
     "__opencl_c_images __opencl_c_int64";
-
-// These replace libclc's. Its work-item functions miss the global offset, and the driver's way of
-// splitting a large range into several launches; the driver puts both in %envreg0 to %envreg9. Its
-// native_ functions crash the back end.
-constexpr std::string_view kNvptxBuiltins = R"cl(
-#define BUILTIN __attribute__((overloadable, always_inline))
-#define READ(name) ({ int r; __asm__("mov.b32 %0, %%" name ";" : "=r"(r)); r; })
-#define PICK(x, y, z, otherwise) (d == 0 ? READ(x) : d == 1 ? READ(y) : d == 2 ? READ(z) : otherwise)
-#define LOCAL_ID PICK("tid.x", "tid.y", "tid.z", 0)
-#define LOCAL_SIZE PICK("ntid.x", "ntid.y", "ntid.z", 1)
-#define BLOCK PICK("ctaid.x", "ctaid.y", "ctaid.z", 0)
-#define FIRST_GROUP PICK("envreg0", "envreg1", "envreg2", 0)
-#define FIRST_ID PICK("envreg3", "envreg4", "envreg5", 0)
-#define GROUPS PICK("envreg6", "envreg7", "envreg8", 1)
-BUILTIN uint get_work_dim(void) { return READ("envreg9"); }
-BUILTIN size_t get_local_id(uint d) { return LOCAL_ID; }
-BUILTIN size_t get_local_size(uint d) { return LOCAL_SIZE; }
-BUILTIN size_t get_num_groups(uint d) { return GROUPS; }
-BUILTIN size_t get_group_id(uint d) { return FIRST_GROUP + BLOCK; }
-BUILTIN size_t get_global_size(uint d) { return (long)GROUPS * LOCAL_SIZE; }
-BUILTIN size_t get_global_offset(uint d) { return FIRST_ID - FIRST_GROUP * LOCAL_SIZE; }
-BUILTIN size_t get_global_id(uint d) { return (long)BLOCK * LOCAL_SIZE + LOCAL_ID + FIRST_ID; }
-
-#define APPROX(op, x) ({ float r; __asm__(op ".approx.f32 %0, %1;" : "=f"(r) : "f"(x)); r; })
-#define HALVES(f, n) BUILTIN float##n f(float##n x) { return (float##n)(f(x.lo), f(x.hi)); }
-#define NATIVE(f, value)                                                  \
-  BUILTIN float f(float x) { return value; }                              \
-  HALVES(f, 2) HALVES(f, 4) HALVES(f, 8) HALVES(f, 16)                    \
-  BUILTIN float3 f(float3 x) { return (float3)(f(x.xy), f(x.z)); }
-NATIVE(native_exp2, APPROX("ex2", x))
-NATIVE(native_exp, native_exp2(x * M_LOG2E_F))
-NATIVE(native_exp10, native_exp2(x * (M_LN10_F / M_LN2_F)))
-NATIVE(native_log2, APPROX("lg2", x))
-NATIVE(native_log, native_log2(x) * M_LN2_F)
-NATIVE(native_log10, native_log2(x) * (M_LN2_F / M_LN10_F))
-NATIVE(native_sin, APPROX("sin", x))
-NATIVE(native_cos, APPROX("cos", x))
-NATIVE(native_tan, native_sin(x) / native_cos(x))
-#define POWR(T) BUILTIN T native_powr(T x, T y) { return native_exp2(native_log2(x) * y); }
-POWR(float) POWR(float2) POWR(float3) POWR(float4) POWR(float8) POWR(float16)
-)cl";
 
 ToolName libclc_tool_name() {
   return {"libclc",

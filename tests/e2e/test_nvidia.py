@@ -1,21 +1,18 @@
 """On a real NVIDIA GPU. scripts/test-nvidia runs these; without such a GPU they fail."""
 
 import json
-import re
 
 import numpy as np
 import pytest
+from test_kernels import KERNELS, setting
 
 from support import darktable
 from support.arguments import Image, Local, Sampler
 from support.gpus import CANARY, FIVE, SCALE, THREE, entries, pack_import, payload
 from support.host import WORK_INPUT, refused
-from support.machine import ROOT
 from support.traces import NamedKernel, files_under
 
 pytestmark = pytest.mark.nvidia
-
-KERNELS = ROOT / "tests/kernels"
 
 # How to pack by each route. The driver's must not touch clang or LLVM.
 ROUTES = {
@@ -35,11 +32,6 @@ def gpu(new_sandbox):
     return {"native": f"nvidia:{own}", "other": f"nvidia:{other}", "ptx": "ptx:sm_75"}
 
 
-def setting(source, name):
-    found = re.search(rf"^// {name}: (.*)$", source, re.MULTILINE)
-    return found[1] if found else ""
-
-
 def build_each_way(project, host, gpu, route, source):
     """A host, the source build, and the program from each origin."""
     options = setting(source, "options")
@@ -50,20 +42,39 @@ def build_each_way(project, host, gpu, route, source):
     return customer, customer.build_source(source, options), loaded
 
 
-def assert_same_outputs(built, *launch, tolerance=1e-6):
+def assert_close(result, wanted, tolerance, origin):
+    if wanted.dtype == np.float32:
+        np.testing.assert_allclose(result, wanted, tolerance, tolerance, err_msg=origin)
+    else:
+        np.testing.assert_array_equal(result, wanted, origin)
+
+
+def assert_same_outputs(built, *launch, tolerance=1e-6, **how):
     customer, reference, loaded = built
-    expected = customer.run(reference, "work", *launch)
+    expected = customer.run(reference, "work", *launch, **how)
     for program in loaded:
-        for result, wanted in zip(customer.run(program, "work", *launch), expected, strict=True):
+        for result, wanted in zip(customer.run(program, "work", *launch, **how), expected, strict=True):
             if wanted is not None:
-                allowed = tolerance if wanted.dtype == np.float32 else 0
-                np.testing.assert_allclose(result, wanted, allowed, allowed, err_msg=program.origin)
+                assert_close(result, wanted, tolerance, program.origin)
     return expected
 
 
+NOT_FROM_SOURCE = {"cl30_subgroup_extensions", "cl30_subgroups", "pointers"}
+NOT_IN_LIBCLC = {"cl20_address_queries", "cl20_atomics", "cl20_workgroup", "cl30_atomics"}
+
+
 def corpus():
-    for path in sorted(KERNELS.glob("*.cl")):
-        yield from ((path.stem, route) for route in ROUTES)
+    for name in sorted({path.stem for path in KERNELS.glob("*.cl")} - NOT_FROM_SOURCE):
+        yield name, "driver"
+        if name not in NOT_IN_LIBCLC:
+            yield name, "clang"
+
+
+@pytest.mark.parametrize("name", sorted(NOT_FROM_SOURCE))
+def test_the_kernels_left_out_do_not_build_from_source(host, name):
+    source = (KERNELS / f"{name}.cl").read_text()
+    with pytest.raises(RuntimeError, match="did not build"):
+        host("nvidia").build_source(source, setting(source, "options"))
 
 
 @pytest.mark.parametrize(("name", "route"), list(corpus()))
@@ -78,15 +89,29 @@ def test_kernel_matches_its_source_build(project, host, gpu, name, route):
 @each_route
 def test_work_items_in_a_range_that_takes_several_launches(project, host, gpu, route):
     source = """kernel void work(global ulong* data) {
-      if (get_global_id(1) % 10000 != 1) return;
+      if (get_global_id(1) % 10000 != 4) return;
       data += get_global_id(1) / 10000 * 8;
       data[0] = get_global_id(1); data[1] = get_group_id(1); data[2] = get_num_groups(1);
       data[3] = get_global_size(1); data[4] = get_global_offset(1); data[5] = get_work_dim();
       data[6] = get_local_id(1); data[7] = get_local_size(1);
     }"""
     built = build_each_way(project, host, gpu, route, source)
-    (data,) = assert_same_outputs(built, [np.zeros(15 * 8, np.uint64)], (1, 150000), (1, 2))
-    assert data[-8:].tolist() == [140001, 70000, 75000, 150000, 0, 2, 1, 2]
+    launch = ([np.zeros(15 * 8, np.uint64)], (1, 150000), (1, 2))
+    (data,) = assert_same_outputs(built, *launch, global_offset=(0, 3))
+    assert data[-8:].tolist() == [140004, 70000, 75000, 150000, 3, 2, 1, 2]
+
+
+@each_route
+def test_atomics_on_longs(project, host, gpu, route):
+    source = """kernel void work(global long* data) {
+      long x = (get_global_id(0) << 33) - (5L << 35);
+      atom_add(data, x); atom_sub(data + 1, x); atom_inc(data + 2); atom_dec(data + 3);
+      atom_min(data + 4, x); atom_max((global ulong*)data + 5, x); atom_and(data + 6, ~x);
+      atom_or(data + 7, x); atom_xor(data + 8, x); atom_xchg(data + 9, 1L << 40);
+      atom_cmpxchg(data + 10, 7, 1L << 41);
+    }"""
+    built = build_each_way(project, host, gpu, route, source)
+    assert_same_outputs(built, [np.full(11, 7, np.int64)], 100, 50)
 
 
 @each_route
