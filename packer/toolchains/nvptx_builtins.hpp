@@ -1,4 +1,5 @@
-// Built-in functions for clang's route to PTX. They are linked before libclc's, and so replace them.
+// Built-in functions for clang's route to PTX. They are linked before libclc's, and so replace
+// them.
 #pragma once
 
 #include <string_view>
@@ -58,20 +59,27 @@ POWR(float) POWR(float2) POWR(float3) POWR(float4) POWR(float8) POWR(float16)
 #define SIGNS(F, T) WIDTHS(F, T) WIDTHS(F, u##T)
 SIGNS(MAD_HI, char) SIGNS(MAD_HI, short) SIGNS(MAD_HI, int) SIGNS(MAD_HI, long)
 #define SMOOTH(T) \
+  BUILTIN T smoothstep(T low, T high, T x); \
   BUILTIN T smoothstep(double low, double high, T x) { return smoothstep((T)low, (T)high, x); }
 SMOOTH(double2) SMOOTH(double3) SMOOTH(double4) SMOOTH(double8) SMOOTH(double16)
-#define ATOM(S, T, name, op) \
-  BUILTIN T atom_##name(volatile S T* p, T x) { return __atomic_##op(p, x, __ATOMIC_RELAXED); }
-#define ATOMS(S, T)                                                                   \
-  ATOM(S, T, add, fetch_add) ATOM(S, T, sub, fetch_sub) ATOM(S, T, xchg, exchange_n)  \
-  ATOM(S, T, min, fetch_min) ATOM(S, T, max, fetch_max) ATOM(S, T, and, fetch_and)    \
-  ATOM(S, T, or, fetch_or) ATOM(S, T, xor, fetch_xor)                                 \
+#define ATOM(S, T, name, op)                                                          \
+  BUILTIN T atom_##name(volatile S T* p, T x) {                                       \
+    __asm__ volatile("atom." op "64 %0, [%1], %0;" : "+l"(x) : "l"(p) : "memory");    \
+    return x;                                                                         \
+  }
+#define ATOMS(S, space, T, sign)                                                      \
+  ATOM(S, T, add, space ".add.u") ATOM(S, T, xchg, space ".exch.b")                   \
+  ATOM(S, T, min, space ".min." sign) ATOM(S, T, max, space ".max." sign)             \
+  ATOM(S, T, and, space ".and.b") ATOM(S, T, or, space ".or.b")                       \
+  ATOM(S, T, xor, space ".xor.b")                                                     \
+  BUILTIN T atom_sub(volatile S T* p, T x) { return atom_add(p, (T)-(ulong)x); }      \
   BUILTIN T atom_inc(volatile S T* p) { return atom_add(p, (T)1); }                   \
-  BUILTIN T atom_dec(volatile S T* p) { return atom_sub(p, (T)1); }                   \
+  BUILTIN T atom_dec(volatile S T* p) { return atom_add(p, (T)-1); }                  \
   BUILTIN T atom_cmpxchg(volatile S T* p, T old, T x) {                               \
     return __sync_val_compare_and_swap(p, old, x);                                    \
   }
-ATOMS(global, long) ATOMS(global, ulong) ATOMS(local, long) ATOMS(local, ulong)
+ATOMS(global, "global", long, "s") ATOMS(global, "global", ulong, "u")
+ATOMS(local, "shared", long, "s") ATOMS(local, "shared", ulong, "u")
 )cl";
 
 }  // namespace clpack::packer

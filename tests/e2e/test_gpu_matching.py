@@ -105,7 +105,9 @@ def predictions(new_project):
     project = new_project()
     pack = project.pack_source(SCALE, "", TARGETS)
     devices = project.write("devices.json", json.dumps([case[0] for case in CASES.values()]))
-    done = project.sandbox.clpack("inspect", pack, *project.keys.to_open, "--devices", devices, "--json")
+    done = project.sandbox.clpack(
+        "inspect", pack, *project.keys.to_open, "--devices", devices, "--json"
+    )
     return dict(zip(CASES, json.loads(done.stdout)["devices"], strict=True))
 
 
@@ -114,7 +116,9 @@ def test_device_gets(predictions, case):
     _, target, reason = CASES[case]
     (load,) = predictions[case]["loads"]
     assert (load["target"].split()[0] if "target" in load else None) == target, load
-    assert reason in " ".join([load.get("error", ""), *(one["reason"] for one in load["candidates"])])
+    assert reason in " ".join(
+        [load.get("error", ""), *(one["reason"] for one in load["candidates"])]
+    )
 
 
 def number(value):
@@ -131,11 +135,25 @@ ANY_GPU = {0x1000: struct.pack("<Q", 4), "platform_version": "OpenCL 3.0"}
         ({"platform_name": "NVIDIA CUDA", 0x4000: number(12), 0x4001: number(0)}, "sm_120"),
         ({"platform_name": "NVIDIA CUDA"}, ""),
         ({"platform_name": AMD, "device_name": "gfx902:xnack-"}, "gfx902:xnack-"),
-        ({"platform_name": AMD, "device_name": "gfx90c", "driver_version": "3584.0 (PAL,HSAIL)"}, ""),
+        (
+            {"platform_name": AMD, "device_name": "gfx90c", "driver_version": "3584.0 (PAL,HSAIL)"},
+            "",
+        ),
         ({"platform_name": AMD, "device_name": "Ellesmere"}, ""),
         ({"platform_name": INTEL, 0x4250: number(0x3128004)}, "12.74.4"),
-        ({"platform_name": INTEL, 0x4250: number(0xC0000)}, "12.0.0"),  # the layout of older drivers
-        ({"platform_name": "Apple", "device_name": "gfx1030", 0x4000: number(9), 0x4001: number(0)}, ""),
+        (
+            {"platform_name": INTEL, 0x4250: number(0xC0000)},
+            "12.0.0",
+        ),  # the layout of older drivers
+        (
+            {
+                "platform_name": "Apple",
+                "device_name": "gfx1030",
+                0x4000: number(9),
+                0x4001: number(0),
+            },
+            "",
+        ),
     ],
 )
 def test_the_architecture_comes_from_the_vendors_queries(clpack, layer, answers, architecture):

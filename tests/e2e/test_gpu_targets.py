@@ -36,7 +36,9 @@ def read_with_tools(folder, entry):
         return architecture, sorted(re.findall(r"\.symbol: +(\w+)\.kd", notes))
     if entry["form"] == "intel-binary":
         assert "Binary is VALID" in output_of(folder, data, tool("ocloc"), "validate", "-file")
-        family = re.search(r"data: (\w\w \w\w)", readelf(folder, data, "--notes").split("compat")[1])
+        family = re.search(
+            r"data: (\w\w \w\w)", readelf(folder, data, "--notes").split("compat")[1]
+        )
         number = int.from_bytes(bytes.fromhex(family[1]), "little")
         names = set(re.findall(r"\] \.text\.(\w+)", readelf(folder, data, "--sections")))
         architecture = next(ip for ip, known in INTEL_FAMILIES.items() if known == number)
@@ -128,7 +130,9 @@ def test_the_source_sees_that_drivers_macros(project, target, expected):
     }
     source = "#define JOIN(a, b) a##b\n#define KERNEL(a, b) kernel void JOIN(a, b)(void) {}\n"
     source += "KERNEL(version, __OPENCL_VERSION__)\n"
-    source += "".join(f"#ifdef {macro}\nKERNEL(has_, {key})\n#endif\n" for key, macro in macros.items())
+    source += "".join(
+        f"#ifdef {macro}\nKERNEL(has_, {key})\n#endif\n" for key, macro in macros.items()
+    )
     (entry,) = entries(project, project.pack_source(source, "", [target]))
     _, version, *features = expected.split()
     assert set(entry["kernels"]) == {f"version{version}", *(f"has_{name}" for name in features)}

@@ -139,7 +139,9 @@ def test_a_file_for_another_target_is_refused(project, made, target, made_for, p
     assert phrase in refusal(project, target, made(made_for))
 
 
-@pytest.mark.parametrize("target", ["ptx:sm_75", "nvidia:sm_90", "amd:gfx90a:xnack-", "intel:tgllp"])
+@pytest.mark.parametrize(
+    "target", ["ptx:sm_75", "nvidia:sm_90", "amd:gfx90a:xnack-", "intel:tgllp"]
+)
 def test_half_a_file_is_refused(project, made, target):
     data = made(target)
     assert "edited file cannot be imported" in refusal(project, target, data[: len(data) // 2])

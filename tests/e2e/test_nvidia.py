@@ -53,7 +53,9 @@ def assert_same_outputs(built, *launch, tolerance=1e-6, **how):
     customer, reference, loaded = built
     expected = customer.run(reference, "work", *launch, **how)
     for program in loaded:
-        for result, wanted in zip(customer.run(program, "work", *launch, **how), expected, strict=True):
+        for result, wanted in zip(
+            customer.run(program, "work", *launch, **how), expected, strict=True
+        ):
             if wanted is not None:
                 assert_close(result, wanted, tolerance, program.origin)
     return expected
@@ -109,9 +111,12 @@ def test_atomics_on_longs(project, host, gpu, route):
       atom_min(data + 4, x); atom_max((global ulong*)data + 5, x); atom_and(data + 6, ~x);
       atom_or(data + 7, x); atom_xor(data + 8, x); atom_xchg(data + 9, 1L << 40);
       atom_cmpxchg(data + 10, 7, 1L << 41);
+      local long sum;
+      sum = 0; barrier(CLK_LOCAL_MEM_FENCE); atom_add(&sum, x); barrier(CLK_LOCAL_MEM_FENCE);
+      atom_max(data + 11, sum);
     }"""
     built = build_each_way(project, host, gpu, route, source)
-    assert_same_outputs(built, [np.full(11, 7, np.int64)], 100, 50)
+    assert_same_outputs(built, [np.full(12, 7, np.int64)], 100, 50)
 
 
 @each_route
@@ -206,7 +211,9 @@ def test_constants_take_any_value(project, host, gpu, route):
     BIG = { type = "ulong", default = 0 }
     ON = { type = "bool", default = false }"""
     defaults = "-DSMALL=-2 -DGAIN=0.5f -DFINE=0.25 -DBIG=0UL -DON=0"
-    customer = host("nvidia").open(project.pack_source(source, constants, gpu.values(), **ROUTES[route]))
+    customer = host("nvidia").open(
+        project.pack_source(source, constants, gpu.values(), **ROUTES[route])
+    )
     for options, origin in [
         ("-DSEED=42", "native"),
         ("-DSEED=7", "ptx"),

@@ -41,7 +41,9 @@ def entries(project, pack):
     """Each entry as `inspect` shows it, with its program's name and its payload."""
     files = project.extract(pack).values()
     # PTX is extracted without its final NUL.
-    payloads = {hashlib.sha256(data + end).hexdigest(): data for data in files for end in (b"", b"\0")}
+    payloads = {
+        hashlib.sha256(data + end).hexdigest(): data for data in files for end in (b"", b"\0")
+    }
     return [
         entry | {"program": program["name"], "payload": payloads[entry["sha256"]]}
         for program in project.inspect(pack)["programs"]
