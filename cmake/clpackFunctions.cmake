@@ -119,6 +119,9 @@ function(clpack_add_pack name)
     OUTPUT "${pack}"
     COMMAND "${tool}" pack ${flags} ${arg_TARGETS} ${arg_OPTIONS} -o "${pack}"
             --depfile "${state}/pack.d"
+    # With Make, CMake 3.25 adds each depfile to the earlier ones, so a header that has since been
+    # deleted would repack for ever.
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${state}/compiler_depend.internal"
     DEPENDS "${tool}" ${inputs}
     DEPFILE "${state}/pack.d"
     COMMENT "Packing ${name}.clpack" VERBATIM)

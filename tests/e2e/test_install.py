@@ -112,8 +112,8 @@ def test_a_product_in_c_links_the_static_sdk_and_exports_none_of_it(product, sta
 
 def test_the_sdk_alone_says_that_packing_needs_the_tool(product, static_prefix):
     product.add_app()
-    nowhere = f"-DCMAKE_FIND_ROOT_PATH={product.folder}", "-DCLPACK_FOUND_EXECUTABLE="
-    assert "CLPACK_EXECUTABLE" in product.configure(static_prefix, *nowhere, status=1).stderr
+    no_search = "-DCLPACK_FOUND_EXECUTABLE="  # this machine may have one installed
+    assert "CLPACK_EXECUTABLE" in product.configure(static_prefix, no_search, status=1).stderr
 
 
 @pytest.mark.parametrize("which", ["prefix", "static_prefix"])
