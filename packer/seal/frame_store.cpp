@@ -26,10 +26,14 @@ sdk::Secret read_unchanged(const PayloadFile* file) {
 sdk::Secret make_frame(const FrameRecipe& recipe, const Path& path) {
   sdk::Secret frame =
       sdk::compress(read_unchanged(recipe.payload), recipe.level, read_unchanged(recipe.base));
-  sdk::OutputFile file(path, sdk::OutputFile::Access::kOwner);
-  file.write_at(0, frame);
-  file.write_at(frame.size(), frame_checksum(path, frame));
-  file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+  try {
+    sdk::OutputFile file(path, sdk::OutputFile::Access::kOwner);
+    file.write_at(0, frame);
+    file.write_at(frame.size(), frame_checksum(path, frame));
+    file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+  } catch (const sdk::Failure&) {
+    // With the folder full or gone, the frame is only made once more.
+  }
   return frame;
 }
 
