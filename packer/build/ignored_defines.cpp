@@ -19,6 +19,11 @@ constexpr size_t kMostTestedNames = 8;
 // the same has not read the value, and holds for every value.
 constexpr std::string_view kPoison = "@";
 
+bool is_compiler_macro(std::string_view name) {
+  return (name.starts_with("__") || name.starts_with("POCL_")) && !name.starts_with("__has_") &&
+         !name.starts_with("__opencl_c") && !name.starts_with("__OPENCL_");
+}
+
 class SourceNames {
  public:
   explicit SourceNames(const Job& job) {
@@ -37,32 +42,26 @@ class SourceNames {
     return words_.contains(name);
   }
 
+  // Those that it tests and that only some compilers define, such as __NVPTX__.
+  const std::set<std::string>& compiler_macros() const { return compiler_macros_; }
+
  private:
   void add(std::string_view text) {
     const std::string code = without_comments(text);
     pastes_ = pastes_ || sdk::contains(code, "##") || sdk::contains(code, "%:%:");
-    for (const Token& token : tokenize(code)) words_.emplace(token.text);
+    for (const Token& token : tokenize(code)) {
+      words_.emplace(token.text);
+      const bool tested = token.directive.starts_with("if") || token.directive.starts_with("elif");
+      if (tested && is_compiler_macro(token.text)) compiler_macros_.emplace(token.text);
+    }
   }
 
   std::set<std::string, std::less<>> words_;
+  std::set<std::string> compiler_macros_;
   bool pastes_ = false;
 };
 
-}  // namespace
-
-void prove_ignorable(const Words& names, const Job& job, const Tools& tools) {
-  if (names.empty() || job.sources->is_spirv) return;
-  const SourceNames source(job);
-  Words present;
-  for (const std::string& name : names) {
-    if (source.can_hold(std::string_view(name).substr(0, name.find('(')))) present.push_back(name);
-  }
-  if (present.empty()) return;
-  if (present.size() > kMostTestedNames) {
-    fail("the source uses {} of the names in ignore_defines ({}), past the limit of {}",
-         present.size(), sdk::join(present, ", "), kMostTestedNames);
-  }
-
+void compare_subsets(const Words& present, const Job& job, const Tools& tools) {
   // The smallest first, so that the error names no more than it must.
   std::vector<unsigned> subsets((size_t{1} << present.size()) - 1);
   std::iota(subsets.begin(), subsets.end(), 1);
@@ -83,6 +82,33 @@ void prove_ignorable(const Words& names, const Job& job, const Tools& tools) {
         "List it under 'variants' or 'defines' instead",
         sdk::join(defined, " with "));
   }
+}
+
+}  // namespace
+
+void prove_ignorable(const Words& names, const Job& job, const Tools& tools) {
+  if (names.empty() || job.sources->is_spirv) return;
+  const SourceNames source(job);
+  Words present;
+  for (const std::string& name : names) {
+    if (source.can_hold(std::string_view(name).substr(0, name.find('(')))) present.push_back(name);
+  }
+  if (present.empty()) return;
+  if (present.size() > kMostTestedNames) {
+    fail("the source uses {} of the names in ignore_defines ({}), past the limit of {}",
+         present.size(), sdk::join(present, ", "), kMostTestedNames);
+  }
+
+  compare_subsets(present, job, tools);
+
+  // The preprocessor is that of the SPIR-V target, so other compilers' branches are opened by hand.
+  Job with_all = job;
+  for (const std::string& macro : source.compiler_macros()) {
+    Job with_one = job;
+    with_one.defines[macro] = with_all.defines[macro] = "1";
+    compare_subsets(present, with_one, tools);
+  }
+  if (source.compiler_macros().size() > 1) compare_subsets(present, with_all, tools);
 }
 
 }  // namespace clpack::packer

@@ -72,7 +72,8 @@ class KernelSurvey {
       ProgramInputs program = scan(file);
       while (add_include_folder(program)) program = scan(file);
       for (const NamedFile& header : program.headers) {
-        // Where a macro names a header, the list is a guess that takes in the other programs.
+        // Where a macro builds a header's name, the list is a guess that takes in the other
+        // programs.
         if (program.digest || !header.name.ends_with(".cl")) included.insert(header.file);
       }
       if (mentions_kernel(program.load())) candidates.push_back(std::move(program));

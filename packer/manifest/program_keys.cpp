@@ -114,6 +114,16 @@ void replace_list(const std::optional<Field>& field, std::vector<T>& list,
   for (const Field& item : field->items(kListLimit)) list.push_back(read(item));
 }
 
+// The bytes that the variants' options take in the index, at the least.
+uint64_t variant_options_size(const ProgramSettings& program) {
+  uint64_t size = 0;
+  for (const auto& [name, values] : program.axes) {
+    const uint64_t uses = program.combination_count() / values.size();
+    for (const std::string& value : values) size += uses * (name.size() + value.size());
+  }
+  return size;
+}
+
 // A name can play one part only.
 void check_define_roles(const Field& table, const ProgramSettings& program) {
   std::map<std::string, std::string_view> roles;
@@ -175,6 +185,10 @@ void check_program(const Field& table, const ProgramSettings& program) {
         "the variants of program '{}' multiply past the limit of {}; a define that takes many "
         "values can be one of its 'constants'",
         program.name, sdk::limits::kVariants));
+  }
+  if (variant_options_size(program) > sdk::limits::kIndexSize) {
+    table.refuse(fmt::format("the variants' defines of program '{}' are past the limit of {} bytes",
+                             program.name, sdk::limits::kIndexSize));
   }
   if (program.is_spirv() && !program.varying().empty()) {
     table.refuse(fmt::format(

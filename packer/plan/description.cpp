@@ -44,6 +44,11 @@ Digest program_recipe(const Manifest& manifest, const ProgramPlan& program) {
   hash.add(settings.constants.size());
   for (const auto& constant : settings.constants) hash_constant(hash, constant.constant);
   hash_words(hash, settings.ignored);
+  for (const Task& task : program.tasks) {
+    if (task.binary == nullptr) continue;
+    hash.add(task.binary->target).add(sdk::format_defines(task.binary->defines));
+    hash.add(task.binary_file->digest);
+  }
   hash.add(settings.argument_info ? "arguments" : "");
   for (const TargetRule& rule : manifest.rules) {
     const CompileSettings& compile = rule.compile;

@@ -42,14 +42,17 @@ void HeaderSearch::follow(const NamedFile& from, const std::set<std::string>& na
   }
 }
 
-void HeaderSearch::follow_all(bool literals_too) {
+void HeaderSearch::follow_all(bool macros_too) {
   const size_t sources = inputs_.files.size();
   for (size_t i = 0; i < sources + inputs_.headers.size(); ++i) {
     // A copy, since the list grows.
     const NamedFile from = i < sources ? inputs_.files[i] : inputs_.headers[i - sources];
     computed_ = computed_ || from.file->scan.computed;
     follow(from, from.file->scan.names);
-    if (literals_too) follow(from, from.file->scan.literals);
+    if (!macros_too) continue;
+    builds_names_ = builds_names_ || from.file->scan.builds_names;
+    macro_names_.insert(from.file->scan.literals.begin(), from.file->scan.literals.end());
+    if (from.file->scan.computed) follow(from, macro_names_);
   }
 }
 
@@ -78,15 +81,20 @@ bool HeaderSearch::run(const Words& define_values) {
   follow_all(false);
   if (!computed_) return true;
 
-  std::set<std::string> names;
   for (const std::string& value : define_values) {
-    const bool wrapped = value.size() > 2 && (value.starts_with('"') || value.starts_with('<'));
-    names.insert(wrapped ? value.substr(1, value.size() - 2) : value);
+    const IncludeScan scan = scan_includes("#define VALUE " + value);
+    builds_names_ = builds_names_ || scan.builds_names;
+    macro_names_.insert(scan.literals.begin(), scan.literals.end());
+    if (scan.literals.empty()) macro_names_.insert(value);  // for the # operator
   }
-  follow(inputs_.files.front(), names);
-  for (const Folder& folder : folders_) add_likely_headers(folder);
-  follow_all(true);
-  return false;
+  // Any file's macro can be expanded in any other, so this goes on until nothing is added.
+  for (size_t known = SIZE_MAX; known != seen_.size() + macro_names_.size();) {
+    known = seen_.size() + macro_names_.size();
+    follow_all(true);
+    if (!builds_names_) continue;
+    for (const Folder& folder : folders_) add_likely_headers(folder);
+  }
+  return !builds_names_;
 }
 
 }  // namespace clpack::packer

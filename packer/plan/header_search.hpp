@@ -12,7 +12,7 @@ class HeaderSearch {
  public:
   HeaderSearch(InputFiles& files, const ProgramSettings& settings, ProgramInputs& inputs);
 
-  // False if a macro names a header, so that the list is a wide guess.
+  // False if a macro may put a header's name together, so that the list is a wide guess.
   bool run(const Words& define_values);
 
  private:
@@ -25,14 +25,16 @@ class HeaderSearch {
   static Folder folder_of(const NamedFile& named);
   void try_name(const Folder& folder, const Path& name);
   void follow(const NamedFile& from, const std::set<std::string>& names);
-  void follow_all(bool literals_too);
+  void follow_all(bool macros_too);
   void add_likely_headers(const Folder& folder);
 
   InputFiles& files_;
   ProgramInputs& inputs_;
   std::vector<Folder> folders_;
   std::set<const ScannedFile*> seen_;
+  std::set<std::string> macro_names_;  // what an `#include MACRO` might name
   bool computed_ = false;
+  bool builds_names_ = false;
 };
 
 }  // namespace clpack::packer

@@ -47,27 +47,39 @@ size_t end_of_quoted(std::string_view text, size_t start) {
   return i < text.size() && text[i] != '\n' ? i + 1 : std::min(i, text.size());
 }
 
-void add_header_name(std::string_view text, IncludeScan& scan) {
+// False if no name is written out there.
+bool add_header_name(std::string_view text, IncludeScan& scan) {
   text = after_blanks(text);
-  if (text.starts_with('"') || text.starts_with('<')) {
-    const size_t end = text.find(text[0] == '"' ? '"' : '>', 1);
-    if (end != std::string_view::npos && end > 1) scan.names.emplace(text.substr(1, end - 1));
-  } else if (!text.empty()) {
-    scan.computed = true;
+  if (!text.starts_with('"') && !text.starts_with('<')) {
+    scan.computed = scan.computed || !text.empty();
+    return false;
   }
+  const size_t end = text.find(text[0] == '"' ? '"' : '>', 1);
+  if (end != std::string_view::npos && end > 1) scan.names.emplace(text.substr(1, end - 1));
+  return true;
+}
+
+// A name that is no literal needs the # operator, or a > that ends a macro or an argument.
+bool can_build_name(std::string_view text) {
+  if (text.starts_with('#') || text.starts_with("%:")) return true;
+  const std::string_view rest = after_blanks(text.substr(1));
+  return text.starts_with('>') && (rest.empty() || rest[0] == ')' || rest[0] == ',');
 }
 
 void scan_directive(std::string_view line, IncludeScan& scan) {
   const std::string_view directive = take_word(line);
   if (directive == "include" || directive == "include_next" || directive == "import") {
-    add_header_name(line, scan);
+    if (add_header_name(line, scan)) return;
   }
   while (!line.empty()) {
     if (line[0] == '"') {
       const size_t end = end_of_quoted(line, 0);
       if (end > 2) scan.literals.emplace(line.substr(1, end - 2));
       line.remove_prefix(end);
+    } else if (line.starts_with("##")) {
+      line.remove_prefix(2);
     } else if (!is_identifier_letter(line[0])) {
+      scan.builds_names = scan.builds_names || can_build_name(line);
       line.remove_prefix(1);
     } else if (take_word(line).starts_with("__has_include") &&
                after_blanks(line).starts_with('(')) {

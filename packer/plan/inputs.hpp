@@ -35,8 +35,8 @@ struct ProgramInputs {
   bool is_spirv = false;
   uint64_t size = 0;
 
-  // Of all the above. Nothing if that is not all that decides a payload: a macro names a header, or
-  // the source uses the time.
+  // Of all the above. Nothing if that is not all that decides a payload: a macro puts a header's
+  // name together, or the source uses the time.
   std::optional<Digest> digest;
 
   Sources load() const;

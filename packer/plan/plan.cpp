@@ -75,8 +75,12 @@ Job ProgramPlan::job(const Task& task) const {
   job.program = settings->name;
   job.variant = task.variant->key;
   job.defines = std::move(fixed.defines);
-  job.defines.insert(task.variant->defines.begin(), task.variant->defines.end());
+  job.defines.merge(task.variant->defines());
   job.flags = std::move(fixed.flags);
+  if (task.is_reference) {
+    // It is compiled to SPIR-V, which takes no flag of the target's vendor.
+    std::erase_if(job.flags, [](const std::string& flag) { return !flag.starts_with("-cl-std="); });
+  }
   for (const auto& constant : settings->constants) job.constants.push_back(constant.constant);
   job.constant_bits = task.constant_bits;
   job.extensions = std::move(fixed.extensions);
@@ -86,16 +90,18 @@ Job ProgramPlan::job(const Task& task) const {
 }
 
 std::string ProgramPlan::describe(const Task& task) const {
-  sdk::Defines defines = task.variant->defines;
+  sdk::Defines defines = task.variant->defines();
   for (size_t i = 0; task.constant_bits && i < task.constant_bits->size(); ++i) {
     const schema::ConstantT& constant = settings->constants[i].constant;
     defines[constant.name] = sdk::format_constant(constant.type, (*task.constant_bits)[i]);
   }
+  std::string target = task.binary != nullptr
+                           ? fmt::format("{} (from {})", task.target->name, task.binary->file)
+                           : task.compiler->toolchain->description();
+  if (task.is_reference) target += " (to learn which kernels the imported binary must have)";
   return fmt::format("program '{}'{}, target {}", settings->name,
                      defines.empty() ? "" : fmt::format(" ({})", sdk::format_defines(defines)),
-                     task.binary != nullptr
-                         ? fmt::format("{} (from {})", task.target->name, task.binary->file)
-                         : task.compiler->toolchain->description());
+                     target);
 }
 
 Plan::Plan(const Manifest& manifest, const Words& only_targets)
@@ -169,7 +175,8 @@ void Plan::add_imports(ProgramPlan& program) {
   for (const BinarySettings& binary : program.settings->binaries) {
     Task task = locate_binary(program, binary);
     task.target = &target(binary.target);
-    task.binary_file = &inputs_.required(binary.file, false, binary.place);
+    const bool is_text = target_kind(binary.target) == "ptx";
+    task.binary_file = &inputs_.required(binary.file, is_text, binary.place);
     if (!taken.insert(slot_of(task)).second) {
       fail("{}: another binary has the same target and defines", binary.place);
     }

@@ -25,9 +25,10 @@ struct TargetPlan {
 };
 
 struct VariantPlan {
-  std::string key;  // its defines in canonical form
-  sdk::Defines defines;
+  std::string key;                       // its defines in canonical form
   std::shared_ptr<const Words> targets;  // those to compile it for
+
+  sdk::Defines defines() const { return sdk::parse_options(key).defines; }
 };
 
 // One run of a compiler, or one import.

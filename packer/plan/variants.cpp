@@ -117,7 +117,7 @@ std::vector<VariantPlan> expand_variants(const ProgramSettings& program, const W
       fail("{}: a variant's defines are past the limit of {} bytes", program.place,
            sdk::limits::kOptionsSize);
     }
-    const auto [kept, added] = by_key.emplace(key, VariantPlan{key, std::move(defines), targets});
+    const auto [kept, added] = by_key.emplace(key, VariantPlan{key, targets});
     if (added) return;
     Words both = *kept->second.targets;
     for (const std::string& target : *targets) add_target_once(both, target);

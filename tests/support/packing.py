@@ -1,0 +1,63 @@
+"""Small things that the packer's own tests share."""
+
+import os
+import re
+import resource
+import time
+from pathlib import Path
+
+from support.machine import tool
+
+HEAD = 'product = "acme"\n'
+WORK = HEAD + '[programs.work]\nsource = "work.cl"\n'
+
+
+def kernel_storing(expression, before=""):
+    return f"{before}kernel void work(global float* x) {{ x[get_global_id(0)] = {expression}; }}\n"
+
+
+def stored_value(running, options="", name="work"):
+    """What such a kernel stores, on a host that has its pack open."""
+    (value,) = set(running.run_work(running.load(name, options)))
+    return value
+
+
+def entries(report, program=0):
+    """The entries of each variant in `clpack inspect --json`, by the variant's options."""
+    return {one["options"]: one["entries"] for one in report["programs"][program]["variants"]}
+
+
+def counts(project):
+    """How many payloads the latest pack compiled, and how many it reused."""
+    found = re.search(r"(\d+) compiled, (\d+) reused", project.last.stdout)
+    return int(found[1]), int(found[2])
+
+
+def fake_clang(project, script):
+    """The environment for a clang that first runs a shell script."""
+    path = project.write("fake-clang", f'#!/bin/sh\n{script}\nexec {tool("clang-15")} "$@"\n')
+    path.chmod(0o755)
+    return {"CLPACK_CLANG": path}
+
+
+def limited(kind, value):
+    """A preexec_fn that sets one resource limit."""
+    return lambda: resource.setrlimit(kind, (value, value))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def temporary_files(project):
+    return os.listdir(project.sandbox.tmp)
