@@ -88,6 +88,7 @@ class PlanRunner {
       counter = task.binary != nullptr ? &result_.imported : &result_.compiled;
       report(work.plan.describe(task));
       payloads = work.builder.make(task);
+      if (settings_.cache != nullptr) settings_.cache->expect_growth();
       if (key) settings_.cache->store(*key, payloads);
     }
     for (HashedPayload& payload : payloads) {

@@ -105,7 +105,6 @@ std::vector<HashedPayload> BuildCache::find(const Digest& key) const {
 void BuildCache::store(const Digest& key, const std::vector<HashedPayload>& payloads) {
   const flatbuffers::DetachedBuffer buffer = make_cache_record(payloads);
   const ByteView record(buffer.data(), buffer.size());
-  grew_ = true;
   try {
     sdk::OutputFile file(payload_folder() / sdk::to_hex(key), sdk::OutputFile::Access::kOwner);
     file.write_at(0, record_check(key, record));

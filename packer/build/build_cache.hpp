@@ -25,6 +25,9 @@ class BuildCache {
   std::vector<HashedPayload> find(const Digest& key) const;
   void store(const Digest& key, const std::vector<HashedPayload>& payloads);
 
+  // Call it for each new payload, stored or not. A pack that adds nothing skips the trimming.
+  void expect_growth() { grew_ = true; }
+
   Path compressed_folder() const { return root_ / "compressed"; }
 
  private:

@@ -29,12 +29,12 @@ bool is_audited(const Task& task) { return !task.target->allow_names && !task.is
 
 std::optional<Digest> ProgramBuilder::cache_key(const Task& task) const {
   static const std::string packer = file_stamp(own_executable());
-  if (!program_.inputs.digest) return std::nullopt;
+  // Importing is quick, and its tools have no fingerprint.
+  if (!program_.inputs.digest || task.binary != nullptr) return std::nullopt;
   sdk::FieldHash hash("clpack task");
   hash.add(packer).add(*program_.inputs.digest).add(job_digest(program_.job(task)));
   hash.add(sdk::join(program_.settings->ignored, " "));
   hash.add(task.target->name).add(is_audited(task) ? "audited" : "");
-  if (task.binary != nullptr) return hash.add("import").add(task.binary_file->digest).finish();
   const Compiler& compiler = *task.compiler;
   return hash.add(compiler.toolchain->description()).add(compiler.fingerprint).finish();
 }

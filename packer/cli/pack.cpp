@@ -48,8 +48,6 @@ class StatusLine {
   bool shown_;
 };
 
-void print_warning(std::string_view text) { fmt::print(stderr, "clpack: warning: {}\n", text); }
-
 Words checked_targets(const Words& given) {
   Words targets;
   for (const std::string& target : given) {

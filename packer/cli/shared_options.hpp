@@ -37,6 +37,10 @@ struct WritingOptions {
 // Throws unless a file can be written there without destroying a key or one of `inputs`.
 void check_output(const Path& output, const std::vector<Path>& inputs = {});
 
+inline void print_warning(std::string_view text) {
+  fmt::print(stderr, "clpack: warning: {}\n", text);
+}
+
 // Whole or not at all.
 void write_output(const Path& path, std::string_view text, sdk::OutputFile::Existing existing);
 
