@@ -42,8 +42,8 @@ else()
                       $<$<BOOL:${CLPACK_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # Its optimizer sees overlapping copies in std::string that cannot happen (GCC bug 105329).
-  add_compile_options($<$<CONFIG:Release,RelWithDebInfo>:-Wno-restrict>)
+  # Its optimizer warns of correct code inside std::string and std::optional.
+  add_compile_options("$<$<CONFIG:Release,RelWithDebInfo>:-Wno-restrict;-Wno-maybe-uninitialized>")
 endif()
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # It takes each included .cpp file for a header.
