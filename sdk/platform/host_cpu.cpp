@@ -112,6 +112,16 @@ std::string describe_cpu() {
 
 }  // namespace
 
+bool host_has_fma() {
+#ifdef CLPACK_X86
+  static const bool has_fma = (cpuid_leaf(1).ecx & kBits<12, 27>) == kBits<12, 27> &&
+                              (registers_that_the_system_saves() & kBits<1, 2>) == kBits<1, 2>;
+  return has_fma;
+#else
+  return true;
+#endif
+}
+
 const std::string& host_cpu() {
   static const std::string description = describe_cpu();
   return description;

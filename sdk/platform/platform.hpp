@@ -71,4 +71,7 @@ void* find_symbol(void* library, const char* name);
 // The processor's model and instruction sets. Equal strings run the same machine code.
 const std::string& host_cpu();
 
+// Whether it multiplies and adds in one instruction.
+bool host_has_fma();
+
 }  // namespace clpack::sdk
