@@ -66,7 +66,7 @@ class Sandbox:
         )
         if status is not None and done.returncode != status:
             raise AssertionError(
-                f"{done.args} ended with {done.returncode}:\n{done.stdout}{done.stderr}"
+                f"{done.args} ended with {done.returncode}:\n{done.stdout[-4000:]}{done.stderr[-8000:]}"
             )
         return done
 

@@ -15,6 +15,8 @@ namespace {
 
 cl_icd_dispatch driver;
 cl_icd_dispatch hooks;
+std::atomic<decltype(&clCreateProgramWithIL)> core_il;
+std::atomic<decltype(&clCreateProgramWithIL)> extension_il;
 
 // What a hook has to add to the record of the call that it is in.
 thread_local std::string call_detail;
@@ -70,10 +72,11 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
                                           error);
 }
 
+template <auto& Create>
 cl_program create_with_il(cl_context context, const void* module, size_t size, cl_int* error) {
   call_detail = save_payload({static_cast<const char*>(module), size});
   if (rule("stand_in")) return stand_in(context, error);
-  return driver.clCreateProgramWithIL(context, module, size, error);
+  return Create(context, module, size, error);
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
@@ -118,12 +121,12 @@ cl_int program_info(cl_program program, cl_program_info name, size_t size, void*
   return error;
 }
 
-// Puts faults and a record in front of one entry of the table.
-template <auto Entry, class Result, class... Arguments>
-void watch(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
+// Puts faults and a record in front of a function. `Line` gives each use its own statics.
+template <int Line, class Result, class... Arguments>
+auto watched(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
   static const char* const name = function;
   static const auto call = next;
-  hooks.*Entry = [](Arguments... given) -> Result {
+  return +[](Arguments... given) -> Result {
     const CallUnderWay call_under_way;
     std::tuple arguments(given...);
     call_detail.clear();
@@ -147,17 +150,29 @@ void watch(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
   };
 }
 
+// Before OpenCL 2.1, SPIR-V goes through a function that the loader knows nothing of.
+void* extension_function(cl_platform_id platform, const char* name) {
+  const CallUnderWay call_under_way;
+  void* found = driver.clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (found == nullptr || std::string_view(name) != "clCreateProgramWithILKHR") return found;
+  extension_il = reinterpret_cast<decltype(&clCreateProgramWithIL)>(found);
+  return reinterpret_cast<void*>(
+      watched<__LINE__>("clCreateProgramWithIL", create_with_il<extension_il>));
+}
+
 void install_hooks() {
   hooks = driver;
+  core_il = driver.clCreateProgramWithIL;
   hooks.clGetPlatformInfo = overridden_info<&cl_icd_dispatch::clGetPlatformInfo>;
   hooks.clGetDeviceInfo = overridden_info<&cl_icd_dispatch::clGetDeviceInfo>;
   hooks.clCreateProgramWithBinary = create_with_binary;
-  hooks.clCreateProgramWithIL = create_with_il;
+  hooks.clCreateProgramWithIL = create_with_il<core_il>;
+  hooks.clGetExtensionFunctionAddressForPlatform = extension_function;
   hooks.clBuildProgram = build;
   hooks.clGetProgramBuildInfo = build_info;
   hooks.clGetProgramInfo = program_info;
 
-#define WATCH(name) watch<&cl_icd_dispatch::name>(#name, hooks.name)
+#define WATCH(name) hooks.name = watched<__LINE__>(#name, hooks.name)
   WATCH(clGetPlatformIDs);
   WATCH(clGetPlatformInfo);
   WATCH(clGetDeviceIDs);
