@@ -12,7 +12,7 @@ if(NOT (CLPACK_LLVM_INCLUDE AND CLPACK_LLVM_LIBRARY AND CLPACK_TRANSLATOR_INCLUD
           "the SDK alone.")
 endif()
 
-add_executable(clpack-llvm gpus.cpp kernels.cpp lower.cpp main.cpp names.cpp)
+add_executable(clpack-llvm by_value.cpp gpus.cpp kernels.cpp lower.cpp main.cpp names.cpp)
 target_include_directories(clpack-llvm PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(clpack-llvm SYSTEM PRIVATE ${CLPACK_LLVM_INCLUDE}
                            ${CLPACK_TRANSLATOR_INCLUDE})

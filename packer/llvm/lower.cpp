@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "packer/llvm/rewrite.hpp"
+#include "sdk/load/unfuse.hpp"
 
 namespace clpack::ir {
 namespace {
@@ -75,8 +76,23 @@ void splat_condition(llvm::SelectInst& select) {
 // Drivers fuse a*b+c when they compile source. The translator would make it mad(), which they
 // don't.
 void fuse(llvm::IntrinsicInst& call) {
+  if (call.getType()->getScalarType()->isHalfTy()) return;  // which CPUs cannot fuse
   call.setCalledFunction(
       llvm::Intrinsic::getDeclaration(call.getModule(), llvm::Intrinsic::fma, call.getType()));
+}
+
+// See unfuse_spirv. The translator turns this list into OpSourceExtension.
+void mark_optional_fma(llvm::Module& module) {
+  bool fuses = false;
+  for (const llvm::Function& function : module) {
+    const llvm::Intrinsic::ID id = function.getIntrinsicID();
+    if (id == llvm::Intrinsic::fma || Mangled(function.getName()).name == "fma") return;
+    fuses = fuses || id == llvm::Intrinsic::fmuladd;
+  }
+  if (!fuses) return;
+  llvm::LLVMContext& context = module.getContext();
+  module.getOrInsertNamedMetadata("opencl.used.extensions")
+      ->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, sdk::kOptionalFma)));
 }
 
 void lower_instruction(llvm::Instruction& instruction) {
@@ -126,6 +142,8 @@ void lower_for_spirv(llvm::Module& module, bool split_aggregates) {
   passes.add(llvm::createLowerConstantIntrinsicsPass());
   passes.run(module);
 
+  mark_optional_fma(module);
+  copy_written_arguments(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     order_blocks(function);

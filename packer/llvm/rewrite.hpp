@@ -29,6 +29,10 @@ void lower_for_gpus(llvm::Module& module);
 // Gives the half_ functions that SPIR drivers lack their full-precision namesakes.
 void lower_for_spir(llvm::Module& module);
 
+// Gives a function its own copy of each struct argument that it may write. From SPIR-V, Intel's CPU
+// runtime would let the work-items of a group share one.
+void copy_written_arguments(llvm::Module& module);
+
 // Rewrites what the translator would turn into invalid SPIR-V, or SPIR-V that computes something
 // else. With `split_aggregates`, structs and arrays move to registers too.
 void lower_for_spirv(llvm::Module& module, bool split_aggregates);

@@ -140,10 +140,13 @@ DeviceMacros device_macros(const Job& job, const Features& device) {
   }
   features = consistent_features(std::move(features));
 
+  if (language < 120) features.erase("cl_khr_gl_msaa_sharing");  // whose types need 1.2
+
   // The second is the least that OpenCL allows a device.
   DeviceMacros macros{{fmt::format("-D__OPENCL_VERSION__={}", version)}, ""};
   if (language >= 200) macros.arguments.emplace_back("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=65536");
-  std::string enabled = "-cl-ext=-all";
+  // clang's header does not compile without images.
+  std::string enabled = "-cl-ext=-all,+__opencl_c_images";
   for (const std::string& name : features) {
     if (is_extension_name(name) || name.starts_with("__opencl_c_")) enabled += ",+" + name;
     if (is_device_macro(name, language)) macros.arguments.push_back("-D" + name);

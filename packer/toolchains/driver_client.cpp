@@ -71,9 +71,13 @@ DriverResult build_on_driver(const sdk::Device& device, const DriverRequest& req
     options += " -I " + link;
   }
   write_scratch(worker / "options", options);
-  worker.start(
-      {request.object ? "compile" : "build", std::to_string(static_cast<int>(request.input))},
-      request.environment);
+  const std::vector<std::string> build = {request.object ? "compile" : "build",
+                                          std::to_string(static_cast<int>(request.input))};
+  if (auto environment = request.earlier_build; !environment.empty()) {
+    environment.insert(request.environment.begin(), request.environment.end());
+    worker.start(build, std::move(environment));
+  }
+  worker.start(build, request.environment);
   return {read_bytes(worker / "binary"),
           parse_kernel_list(read_text(worker / "kernels"), request.argument_info).kernels};
 }

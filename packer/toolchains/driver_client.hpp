@@ -28,6 +28,9 @@ struct DriverRequest {
   bool argument_info = false;  // for Source
   std::map<std::string, std::string> environment{};
   std::vector<Path> include_folders{};  // absolute; any name works, on any driver
+
+  // If there are any, a build with these variables too comes first, and fills the driver's cache.
+  std::map<std::string, std::string> earlier_build{};
 };
 
 struct DriverResult {

@@ -74,6 +74,12 @@ int language_of(const std::vector<std::string>& flags) {
   return language;
 }
 
+std::string replay_options(const Flags& flags, bool device_has_opencl3) {
+  constexpr std::string_view kOld = "-cl-std=CL2.0";
+  if (!device_has_opencl3 || !flags.replay.starts_with(kOld)) return flags.replay;
+  return "-cl-std=CL3.0" + flags.replay.substr(kOld.size());
+}
+
 Flags sort_flags(const std::vector<std::string>& flags, std::string_view vendor_prefix) {
   Flags sorted;
   sorted.language = language_of(flags);

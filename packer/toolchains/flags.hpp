@@ -18,6 +18,10 @@ struct Flags {
 // One that starts with `vendor_prefix` ("-cl-nv-") goes to the driver alone.
 Flags sort_flags(const std::vector<std::string>& flags, std::string_view vendor_prefix = {});
 
+// Flags::replay for a driver. One of OpenCL 3.0 need not know the language 2.0, even where it has
+// every feature that the code uses, so it is told 3.0.
+std::string replay_options(const Flags& flags, bool device_has_opencl3);
+
 // Flags::language alone, whatever the other flags are.
 int language_of(const std::vector<std::string>& flags);
 

@@ -3,7 +3,6 @@
 #include <cctype>
 
 #include "packer/support/device_json.hpp"
-#include "packer/toolchains/flags.hpp"
 #include "packer/toolchains/local_inputs.hpp"
 #include "packer/toolchains/nvidia.hpp"
 #include "packer/toolchains/toolchain.hpp"
@@ -15,15 +14,20 @@ namespace clpack::packer {
 namespace {
 
 // PoCL compiles a kernel again at its first launch, unless the binary has code for that local size,
-// a zero global offset, and that side of its limit between small and large grids.
-std::string pocl_specializations(std::vector<std::array<uint32_t, 3>> sizes, const Job& job) {
-  sizes.insert(sizes.end(), job.local_sizes.begin(), job.local_sizes.end());
-  std::set<std::string> names;
+// a zero global offset, and that side of its limit between small and large grids. One process makes
+// the code for one side only, but a binary holds whatever is in the cache.
+void specialize_for_pocl(LocalInput& input, const Job& job) {
+  std::set<std::array<uint32_t, 3>> sizes(job.local_sizes.begin(), job.local_sizes.end());
+  sizes.insert(input.local_sizes.begin(), input.local_sizes.end());
+  std::string large_grids;
+  std::string small_grids;
   for (const auto& size : sizes) {
-    names.insert(sdk::join(size, "-") + "-goffs0");
-    names.insert(sdk::join(size, "-") + "-goffs0-smallgrid");
+    large_grids += sdk::join(size, "-") + "-goffs0,";
+    small_grids += sdk::join(size, "-") + "-goffs0-smallgrid,";
   }
-  return sdk::join(names, ",");
+  constexpr const char* kVariable = "POCL_BINARY_SPECIALIZE_WG";
+  input.request.environment = {{kVariable, small_grids}, {"POCL_KERNEL_CACHE", "1"}};
+  if (!sizes.empty()) input.request.earlier_build = {{kVariable, large_grids}};
 }
 
 class LocalToolchain : public Toolchain {
@@ -58,10 +62,9 @@ class LocalToolchain : public Toolchain {
 
  private:
   Payload build(const Job& job, LocalInput input) const {
-    input.request.environment["POCL_BINARY_SPECIALIZE_WG"] =
-        pocl_specializations(input.local_sizes, job);
+    if (&sdk::vendor_of(device_) == &sdk::pocl_vendor()) specialize_for_pocl(input, job);
     Payload payload;
-    payload.replay = sort_flags(job.flags, vendor_flag_prefix(device_)).replay;
+    payload.replay = local_replay(job, device_);
     payload.target.name = target_;
     payload.target.made_by = fmt::format("{} {}", device_.platform, device_.driver_version);
     payload.target.identity = std::make_unique<schema::IdentityT>(sdk::identity_of(device_));

@@ -5,9 +5,14 @@
 #include "packer/toolchains/disguise.hpp"
 #include "packer/toolchains/flags.hpp"
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/load/unfuse.hpp"
 
 namespace clpack::packer {
 namespace {
+
+std::string vendor_flag_prefix(const sdk::Device& device) {
+  return &sdk::vendor_of(device) == &sdk::intel_vendor() ? "-cl-intel-" : "";
+}
 
 LocalInput input_of_module(DriverInput kind, Module module, std::string options) {
   return {{.input = kind, .code = std::move(module.bytes), .options = std::move(options)},
@@ -22,14 +27,14 @@ LocalInput spirv_input(const Job& job, const sdk::Device& device, const Tools& t
     throw DriverRefusal(fmt::format("the driver does not take SPIR-V {}.{}", module.version >> 16U,
                                     module.version >> 8U & 0xFFU));
   }
-  return input_of_module(DriverInput::Spirv, std::move(module),
-                         sort_flags(job.flags, prefix).replay);
+  sdk::unfuse_spirv(module.bytes, device);
+  return input_of_module(DriverInput::Spirv, std::move(module), local_replay(job, device));
 }
 
 LocalInput spir_input(const Job& job, const sdk::Device& device, const Tools& tools) {
   const Bytes bitcode = Frontend(tools).compile(job, spirv_machine(device.features));
   return input_of_module(DriverInput::Binary, LlvmTool(tools).to_spir(bitcode, job.argument_info),
-                         "-x spir -spir-std=1.2 " + sort_flags(job.flags).replay);
+                         "-x spir -spir-std=1.2 " + local_replay(job, device));
 }
 
 LocalInput disguised_input(const Job& job, const sdk::Device& device, const Tools& tools) {
@@ -70,8 +75,9 @@ std::vector<std::function<LocalInput()>> local_inputs(const Job& job, const sdk:
   return inputs;
 }
 
-std::string vendor_flag_prefix(const sdk::Device& device) {
-  return &sdk::vendor_of(device) == &sdk::intel_vendor() ? "-cl-intel-" : "";
+std::string local_replay(const Job& job, const sdk::Device& device) {
+  return replay_options(sort_flags(job.flags, vendor_flag_prefix(device)),
+                        device.features.contains(version_feature(300)));
 }
 
 }  // namespace clpack::packer

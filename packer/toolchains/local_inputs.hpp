@@ -17,7 +17,7 @@ struct LocalInput {
 std::vector<std::function<LocalInput()>> local_inputs(const Job& job, const sdk::Device& device,
                                                       const Tools& tools);
 
-// See sort_flags.
-std::string vendor_flag_prefix(const sdk::Device& device);
+// The options that the device is given with compiled code.
+std::string local_replay(const Job& job, const sdk::Device& device);
 
 }  // namespace clpack::packer

@@ -1,5 +1,6 @@
 // The target `spirv`.
 #include <algorithm>
+#include <utility>
 
 #include "packer/toolchains/device_classes.hpp"
 #include "packer/toolchains/flags.hpp"
@@ -45,7 +46,7 @@ class PortableModules {
       if (alike.size() > kMostCompilations) fail_too_many_classes(job_);
     }
     for (const auto& [text, members] : alike) {
-      const int outcome = compile(members.front()->features);
+      const int outcome = compile_any(members);
       for (Combination* member : members) member->outcome = outcome;
     }
     if (modules_.empty()) throw CompileError(error_);
@@ -63,6 +64,22 @@ class PortableModules {
   }
 
  private:
+  // One may lack a built-in function that the next has. The module then says that it needs it.
+  int compile_any(const std::vector<Combination*>& members) {
+    std::vector<Features> failed;
+    for (const Combination* member : members) {
+      Features features = member->features;
+      std::erase_if(features, [](const auto& name) { return name.starts_with("CL_VERSION_"); });
+      const auto had_more = [&](const auto& other) {
+        return std::ranges::includes(other, features);
+      };
+      if (std::ranges::any_of(failed, had_more)) continue;
+      if (const int outcome = compile(member->features); outcome != kNoModule) return outcome;
+      failed.push_back(std::move(features));
+    }
+    return kNoModule;
+  }
+
   std::string key(const Combination& combination) const {
     return compilation_key(Frontend(tools_).preprocess(job_, spirv_machine(combination.features)),
                            combination.features);
@@ -103,6 +120,16 @@ void add_plainer_classes(const Job& job, PortableModules& modules,
   }
 }
 
+// The module is the same, but the options to replay are not: see replay_options.
+void split_at_opencl3(std::vector<DeviceClass>& classes) {
+  const std::string version = version_feature(300);
+  for (DeviceClass newer : std::exchange(classes, {})) {
+    classes.emplace_back(newer).lacks.insert(version);
+    newer.needs.insert(version);
+    classes.push_back(std::move(newer));
+  }
+}
+
 class PortableToolchain : public Toolchain {
  public:
   explicit PortableToolchain(Tools tools) : tools_(std::move(tools)) {}
@@ -120,6 +147,7 @@ class PortableToolchain : public Toolchain {
     std::erase_if(classes,
                   [](const auto& devices) { return devices.example.outcome == kNoModule; });
     add_plainer_classes(job, modules, classes);
+    if (flags.language == 200) split_at_opencl3(classes);
 
     std::vector<Payload> payloads;
     for (DeviceClass& devices : classes) {
@@ -133,7 +161,7 @@ class PortableToolchain : public Toolchain {
       Payload& payload = payloads.emplace_back();
       payload.bytes = module.bytes;
       payload.kernels = module.kernels;
-      payload.replay = flags.replay;
+      payload.replay = replay_options(flags, devices.needs.contains(version_feature(300)));
       payload.target.name = "spirv";
       payload.target.form = schema::Form::Spirv;
       payload.target.made_by = job.sources->is_spirv ? "a .spv file" : LlvmTool::made_by();

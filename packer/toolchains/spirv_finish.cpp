@@ -8,6 +8,7 @@
 #include "packer/toolchains/spirv.hpp"
 #include "packer/toolchains/spirv_words.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/load/unfuse.hpp"
 #include "sdk/select/constants.hpp"
 
 namespace clpack::packer {
@@ -150,6 +151,9 @@ void restore_spirv_debug(SpirvCode& code, const SpirvCode& original) {
   if (source != original.instructions.end()) {
     debug.push_back({spv::Op::OpSource, {source->operands[0], source->operands[1]}});
   }
+  std::ranges::copy_if(original.instructions, std::back_inserter(debug), [](const auto& mark) {
+    return mark.opcode == spv::Op::OpSourceExtension && mark.text_at(0) == sdk::kOptionalFma;
+  });
   const SpirvNames entry_points = spirv_entry_points(code);
   SpirvNames exported;
   for (const SpirvInstruction& instruction : code.instructions) {

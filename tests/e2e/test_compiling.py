@@ -44,7 +44,7 @@ def test_files_are_joined_as_one_text(project, host):
     project.write("a/open.cl", "#if 1\nfloat value(void) { // no final newline")
     project.write("b/close.cl", '#include "near.h"\n}\n#endif\n' + WORK.format("value() + TEXT"))
     project.write("b/near.h", "#include <far.h>\nreturn FAR + __LINE__;\n")
-    project.write("-it's \"é\" here/far.h", b"\xef\xbb\xbf// caf\xe9\r\n#define FAR \\\r\n 40\r\n")
+    project.write('-it\'s "é" here/far.h', b"\xef\xbb\xbf// caf\xe9\r\n#define FAR \\\r\n 40\r\n")
     settings = """include = ["-it's \\"é\\" here"]\ndefines = { TEXT = 'sizeof("a, b")' }"""
     pack = project.pack(manifest('["a/open.cl", "b/close.cl"]', settings))
     customer = host("clover").open(pack)
@@ -66,13 +66,17 @@ def test_an_undefined_function_is_named(project):
     assert "elsewhere" in refusal(project, source)
 
 
-@pytest.mark.parametrize("flag", ["-Xclang", "-o/tmp/x", "-Wp,-MD,x", "-cl-std=CL9", "-cl-nv-verbose"])
+@pytest.mark.parametrize(
+    "flag", ["-Xclang", "-o/tmp/x", "-Wp,-MD,x", "-cl-std=CL9", "-cl-nv-verbose"]
+)
 def test_an_unknown_flag_is_refused(project, flag):
     assert flag in refusal(project, WORK.format("1"), f'options = "{flag}"')
 
 
 def test_werror_is_honoured(project):
-    assert "careful" in refusal(project, "#warning careful\n" + WORK.format("1"), 'options = "-Werror"')
+    assert "careful" in refusal(
+        project, "#warning careful\n" + WORK.format("1"), 'options = "-Werror"'
+    )
 
 
 def test_debug_flags_change_no_payload(project):
@@ -100,7 +104,9 @@ def modules(project, pack):
 
 
 def test_each_class_of_device_gets_a_module(project):
-    source = "#ifdef cl_khr_fp16\n#define N 1\n#elif __OPENCL_VERSION__ >= 200\n#define N 2\n#endif\n"
+    source = (
+        "#ifdef cl_khr_fp16\n#define N 1\n#elif __OPENCL_VERSION__ >= 200\n#define N 2\n#endif\n"
+    )
     assert modules(project, project.pack_source(source + WORK.format("N"))) == [
         (["CL_VERSION_2_0"], ["cl_khr_fp16"]),
         (["cl_khr_fp16"], []),

@@ -54,6 +54,8 @@ def build_each_way(project, host, driver, source, origins=("native", "spirv")):
     customer = host(driver).open(pack, cache=False)
     loaded = {origin: customer.load("work", options, origins=[origin]) for origin in origins}
     assert [program.origin for program in loaded.values()] == list(origins)
+    if driver == "pocl7":  # It has the features of 2.0, but takes them only as 3.0.
+        options = options.replace("CL2.0", "CL3.0")
     return customer, customer.build_source(source, options), loaded
 
 
@@ -80,14 +82,14 @@ def test_kernel_matches_its_source_build(project, host, name, driver):
         ("pocl3", "vec3"),  # from SPIR bitcode
         ("pocl3", "reduced_precision"),
         ("pocl3", "cl30_atomics"),  # from disguised source, as is the next
-        ("rusticl", "helper_names"),
+        ("rusticl", "control_flow"),
     ],
 )
 def test_drivers_without_spirv_get_a_native_binary(project, host, driver, name):
     assert_same_work(project, host, driver, name, origins=["native"])
 
 
-@pytest.mark.parametrize("name", ["helper_names", "fast_math"])
+@pytest.mark.parametrize("name", ["kernel_calls_kernel", "fast_math"])
 def test_clover_takes_the_module_and_its_flags(project, host, name):
     assert_same_work(project, host, "clover", name)
 
@@ -95,18 +97,6 @@ def test_clover_takes_the_module_and_its_flags(project, host, name):
 def with_arguments(project, host, driver, name):
     source = (KERNELS / "with_arguments" / f"{name}.cl").read_text()
     return build_each_way(project, host, driver, source)
-
-
-def assert_same_outputs(built, arguments, global_size, local_size):
-    customer, reference, loaded = built
-    expected = customer.run(reference, "work", arguments, global_size, local_size)
-    for origin, program in loaded.items():
-        results = customer.run(program, "work", arguments, global_size, local_size)
-        for result, wanted in zip(results, expected, strict=True):
-            if wanted is not None:
-                tolerance = 1e-6 if wanted.dtype == np.float32 else 0
-                np.testing.assert_allclose(result, wanted, tolerance, err_msg=origin)
-    return expected
 
 
 @pytest.mark.slow
@@ -122,9 +112,13 @@ def test_images_and_samplers(project, host, driver):
         Image(np.zeros(shape, np.float32)),
         Image(np.zeros(shape, np.uint32)),
     ]
-    built = with_arguments(project, host, driver, "images")
-    *_, colours, counts = assert_same_outputs(built, arguments, (8, 8), (4, 4))
+    customer, reference, loaded = with_arguments(project, host, driver, "images")
+    *_, colours, counts = customer.run(reference, "work", arguments, (8, 8), (4, 4))
     assert colours.all() and counts.all()
+    for origin, program in loaded.items():
+        results = customer.run(program, "work", arguments, (8, 8), (4, 4))
+        np.testing.assert_allclose(results[-2], colours, 1e-6, err_msg=origin)
+        np.testing.assert_array_equal(results[-1], counts, err_msg=origin)
 
 
 @pytest.mark.parametrize("driver", REFERENCE_DRIVERS)
@@ -141,8 +135,13 @@ def test_arguments_of_each_kind(project, host, driver):
         np.float32([1, 2, 3, 4]).tobytes(),
         bytes([8, 200]),
     ]
-    built = with_arguments(project, host, driver, "by_value")
-    assert assert_same_outputs(built, arguments, 256, 64)[0].min() > 1000
+    # Worked out here, since from source PoCL lets a group's work-items share the struct they write.
+    weights = np.float32([4, 2, 3])[(np.arange(256) ^ 63) % 3]
+    expected = WORK_INPUT + weights + (-3 + 1000 + 1 - 7 + 5 + 3 + 200)
+    customer, _, loaded = with_arguments(project, host, driver, "by_value")
+    for origin, program in loaded.items():
+        result = customer.run(program, "work", arguments, 256, 64)[0]
+        np.testing.assert_allclose(result, expected, 1e-6, err_msg=origin)
 
 
 @pytest.mark.slow

@@ -1,3 +1,4 @@
+// options: -cl-std=CL1.2
 void exchange(global float* restrict a, private float* b) { float t = *a; *a = *b; *b = t; }
 kernel void work(global float* data) {
   size_t i = get_global_id(0);

@@ -1,8 +1,7 @@
 constant sampler_t kSmooth = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;
-typedef sampler_t Lookup;
-float4 fetch(read_only image2d_t image, Lookup how, float2 at) { return read_imagef(image, how, at); }
+float4 fetch(read_only image2d_t image, sampler_t how, float2 at) { return read_imagef(image, how, at); }
 kernel void work(read_only image2d_t colours, read_only image2d_t counts, read_only image3d_t volume,
-                 Lookup given, write_only image2d_t out, write_only image2d_t out_counts) {
+                 sampler_t given, write_only image2d_t out, write_only image2d_t out_counts) {
   const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
   int2 at = (int2)(get_global_id(0), get_global_id(1));
   float2 unit = convert_float2(at) / convert_float2(get_image_dim(colours));
