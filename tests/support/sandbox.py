@@ -65,9 +65,8 @@ class Sandbox:
             **options,
         )
         if status is not None and done.returncode != status:
-            raise AssertionError(
-                f"{done.args} ended with {done.returncode}:\n{done.stdout[-4000:]}{done.stderr[-8000:]}"
-            )
+            last_words = done.stdout[-4000:] + done.stderr[-8000:]
+            raise AssertionError(f"{done.args} ended with {done.returncode}:\n{last_words}")
         return done
 
     def clpack(self, *arguments, **options):

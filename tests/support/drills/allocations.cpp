@@ -78,6 +78,7 @@ bool try_round(Product& product, Shortage planned) {
 void starve_first_open(Product& product) {
   constexpr int kFinished = 3;
   for (long position = 1;; ++position) {
+    expect(position < 3000, "an end: does each try leave something for the next to sweep?");
     const pid_t child = fork();
     if (child == 0) {
       const bool failed_one = try_round(product, {.fail_at = position});
