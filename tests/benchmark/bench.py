@@ -1,6 +1,7 @@
 """The work folder, and running programs in it."""
 
 import json
+import random
 import resource
 import shutil
 import sys
@@ -114,11 +115,10 @@ def _is_fact(line):
 
 
 def interleave(runners, rounds):
-    """Each runner's results. They take turns, and each round starts with the next one."""
+    """Each runner's results. The order is shuffled each round, so none always follows another."""
     results = {name: [] for name in runners}
-    names = list(runners)
-    for turn in range(rounds):
-        start = turn % len(names)
-        for name in names[start:] + names[:start]:
+    order = random.Random(1)
+    for _ in range(rounds):
+        for name in order.sample(list(runners), len(runners)):
             results[name].append(runners[name]())
     return results

@@ -24,6 +24,7 @@ COLUMNS = {
 
 RAW = "raw binaries"
 RAW_FIRST = "raw binaries, first start"
+SAVED = "saved binary, warm driver cache"
 SAVED_FIRST = "saved binary, first start"
 SINGLE = "clpack, one load at a time"
 BATCH = "clpack, batch"
@@ -72,7 +73,7 @@ def _contestants(bench, driver, kernels):
             field[name] = warm(program, program, mode, plan)
     if has_cache:
         saved = bench.step(f"{kernels.name}/{driver}/saved", save_binaries) / "plan"
-        field["saved binary, warm driver cache"] = warm("saved", "plain", "binary", saved)
+        field[SAVED] = warm("saved", "plain", "binary", saved)
         field[SAVED_FIRST] = Contestant("plain", "binary", saved)
         field[RAW_FIRST] = Contestant("plain", "binary", plan)
     field[RAW] = warm("raw", "plain", "binary", plan)
@@ -147,7 +148,7 @@ def start(bench):
         runners = {name: partial(one.run, bench, driver) for name, one in field.items()}
         results = interleave(runners, bench.rounds(9 if kernels.name == "small" else 7))
         _print_times(driver, kernels, results)
-        warm = [name for name in WARM_CACHES if name in results]
+        warm = [name for name in (*WARM_CACHES, SAVED) if name in results]
         best = min(warm, key=lambda n: median(run[KERNELS] for run in results[n]), default=None)
         pairs = [(best, name) for name in (BATCH, BATCH_FIRST, SINGLE)]
         pairs += [(SINGLE, RAW), (SINGLE, RAW_FIRST), (CACHED, RAW), (SAVED_FIRST, SINGLE)]
