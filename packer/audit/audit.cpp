@@ -10,10 +10,10 @@
 namespace clpack::packer {
 namespace {
 
-using audit::Kind;
+using audit::SecretKind;
 
 // Each secret that was found, and the first container that it was found in.
-using Suspects = std::map<std::pair<Kind, std::string_view>, std::string_view>;
+using Suspects = std::map<std::pair<SecretKind, std::string_view>, std::string_view>;
 
 class SuspectFinder {
  public:
@@ -38,7 +38,7 @@ class SuspectFinder {
  private:
   // The preprocessor can make a string literal of a name, an expression or a file's name.
   bool is_quoted(const audit::Match& match) const {
-    return match.kind != Kind::comment && !match.text.starts_with('/') &&
+    return match.kind != SecretKind::comment && !match.text.starts_with('/') &&
            std::ranges::any_of(vocabularies_, &audit::Vocabulary::quotes_itself);
   }
 
@@ -89,7 +89,7 @@ void clear_toolchains_names(Suspects& suspects, const Job& job, const Toolchain&
   });
 }
 
-std::string_view words_for(Kind kind) {
+std::string_view words_for(SecretKind kind) {
   constexpr std::array<std::string_view, 4> kWords{"name", "path", "comment", "source text"};
   return kWords.at(static_cast<size_t>(kind));
 }
@@ -102,13 +102,14 @@ Audit::~Audit() = default;
 
 std::vector<std::string> Audit::leaks(const Job& job, const Payload& payload,
                                       const Toolchain* maker) const {
-  const auto defines = std::make_unique<audit::Vocabulary>(job.defines);
+  const auto defines = std::make_unique<audit::Vocabulary>(job);
   const SuspectFinder finder(*vocabulary_, *defines);
   Suspects suspects;
   try {
     suspects = finder.search(payload);
     // Names sort first, so the last one tells whether there is anything but names.
-    if (maker != nullptr && !suspects.empty() && suspects.rbegin()->first.first == Kind::name) {
+    if (maker != nullptr && !suspects.empty() &&
+        suspects.rbegin()->first.first == SecretKind::name) {
       clear_toolchains_names(suspects, job, *maker, finder);
     }
   } catch (const audit::Unreadable& part) {

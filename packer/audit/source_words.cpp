@@ -20,13 +20,13 @@ std::string_view trimmed_of(std::string_view text, std::string_view characters) 
   return text.substr(0, text.find_last_not_of(characters) + 1);
 }
 
-// Enough of C's grammar to tell where a name is declared. A wrong guess costs little: a rare name
+// Enough of C's grammar to tell where a name is declared. A wrong role costs little: a rare name
 // is searched for whatever its roles, and a suspect is checked by compiling again.
 class DeclarationReader {
  public:
   explicit DeclarationReader(SourceWords& words) : words_(words) {}
 
-  void read(const Token& token) {
+  void read(const Token& token, const Token& next) {
     const bool in_directive = !token.directive.empty();
     if (in_directive && token.directive.data() != directive_.data()) begin(token.directive);
     if (is_one_of(token.directive, {"include", "pragma", "error", "warning"})) return;
@@ -34,7 +34,7 @@ class DeclarationReader {
 
     Scope& scope = in_directive ? directive_scope_ : scope_;
     if (token.is_identifier) {
-      name(token.text, scope);
+      name(token, next, scope);
     } else if (token.text.starts_with('"')) {
       words_.literals.insert(token.text);
     } else if (token.text == "#") {
@@ -68,15 +68,22 @@ class DeclarationReader {
     }
   }
 
-  void name(std::string_view word, Scope& scope) {
+  void name(const Token& token, const Token& next, Scope& scope) {
+    const std::string_view word = token.text;
     if (is_one_of(word, {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__FILE__"})) {
       words_.quotes_itself = true;
     } else if (is_one_of(word, {"local", "__local", "constant", "__constant", "static", "struct",
                                 "union", "typedef"})) {
       scope.has_storage = scope.has_storage || scope.parentheses == 0;
     }
+    if (token.directive == "define" && scope.previous.empty()) {
+      macro_ = word;
+      if (!word.starts_with("cl_")) words_.names.try_emplace(word);  // an extension's is not theirs
+    }
+    // A name that is only used, such as a built-in function of any extension, is not the vendor's.
+    if (!declares(token, next, scope)) return;
     Roles& roles = words_.names[word];
-    if (scope.initializing || !may_end_type(scope.previous)) return;
+    if (scope.initializing) return;
     if (scope.parentheses == 0) {
       roles.symbol = roles.symbol || scope.braces == 0 || scope.has_storage;
     } else if (scope.braces == 0) {
@@ -84,9 +91,19 @@ class DeclarationReader {
     }
   }
 
-  static bool may_end_type(std::string_view token) {
-    if (token.empty() || is_one_of(token, {"return", "else"})) return false;
-    return is_name_character(token[0]) || is_one_of(token, {"*", "}", ",", ")"});
+  bool declares(const Token& token, const Token& next, const Scope& scope) const {
+    const bool in_macro = token.directive == "define";
+    if ((!in_macro && !token.directive.empty()) || scope.previous.empty()) return false;
+    if (is_one_of(scope.previous, {"return", "else"})) return false;
+    const bool after_name =
+        is_name_character(scope.previous[0]) && scope.previous.data() != macro_.data();
+    if (next.text == "(") {
+      const bool outermost = scope.braces == 0 && scope.parentheses == 0 && !scope.initializing;
+      return outermost && (after_name || !in_macro);
+    }
+    if (next.is_identifier && !next.text.starts_with("__attribute")) return false;  // a type
+    return after_name || is_one_of(scope.previous, {"*", ",", "{", "}"}) ||
+           (scope.previous == ")" && !in_macro);
   }
 
   static void punctuation(char mark, Scope& scope) {
@@ -104,7 +121,8 @@ class DeclarationReader {
   std::vector<Scope> before_conditionals_;
   std::string_view directive_;  // the latest one
   Scope directive_scope_;
-  int hashes_ = 0;  // in the latest run: one quotes, and two paste
+  std::string_view macro_;  // the latest to be defined
+  int hashes_ = 0;          // in the latest run: one quotes, and two paste
 };
 
 }  // namespace
@@ -120,10 +138,11 @@ void SourceWords::add_source(std::string_view text) {
     }
   };
   DeclarationReader reader(*this);
-  for (const Token& token : tokenize(text)) {
-    add_comments(token.text.data());
-    done = token.text.data() + token.text.size();
-    reader.read(token);
+  const std::vector<Token> tokens = tokenize(text);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    add_comments(tokens[i].text.data());
+    done = tokens[i].text.data() + tokens[i].text.size();
+    reader.read(tokens[i], i + 1 < tokens.size() ? tokens[i + 1] : Token());
   }
   add_comments(text.data() + text.size());
 
@@ -145,7 +164,7 @@ void SourceWords::add_spirv(std::string_view module) {
     if (const auto inner = mangled_names(found.text); !inner.empty()) {
       add(inner.front());
     } else {
-      for_each_name(found.text, add);
+      for_each_name(found.text, 1, add);
     }
   });
 }

@@ -42,12 +42,13 @@ Vocabulary::Vocabulary(const Sources& sources) {
   finish();
 }
 
-Vocabulary::Vocabulary(const sdk::Defines& defines) {
-  for (const auto& [name, value] : defines) {
+Vocabulary::Vocabulary(const Job& job) {
+  for (const auto& constant : job.constants) words_.names.try_emplace(keep(constant.name));
+  for (const auto& [name, value] : job.defines) {
     words_.add_source(keep(sdk::concat("#define ", name, ' ', value)));
     if (rarity_of(name) == Rarity::language) continue;
     for (const auto* flag : {"-D", "-D "}) {
-      add_phrase(keep(sdk::concat(flag, name, '=')), Kind::source_line);
+      add_phrase(keep(sdk::concat(flag, name, '=')), SecretKind::source_line);
     }
   }
   finish();
@@ -56,15 +57,16 @@ Vocabulary::Vocabulary(const sdk::Defines& defines) {
 std::string_view Vocabulary::keep(std::string text) { return texts_.emplace_back(std::move(text)); }
 
 void Vocabulary::add_paths(const Sources& sources, const SourceFile& file) {
-  add_phrase(keep(file.path.generic_string()), Kind::path);
+  add_phrase(keep(file.path.generic_string()), SecretKind::path);
   const Path inside = sources.root.filename() / file.name;
   for (const Path& folder : inside.parent_path()) {
-    if (is_rare(folder.string(), 0)) add_phrase(keep(folder.string() + '/'), Kind::path);
+    if (is_rare(folder.string(), 0)) add_phrase(keep(folder.string() + '/'), SecretKind::path);
   }
-  if (is_rare(inside.stem().string(), 0)) add_phrase(keep(inside.filename().string()), Kind::path);
+  if (is_rare(inside.stem().string(), 0))
+    add_phrase(keep(inside.filename().string()), SecretKind::path);
 }
 
-void Vocabulary::add_phrase(std::string_view text, Kind kind) {
+void Vocabulary::add_phrase(std::string_view text, SecretKind kind) {
   if (text.size() < kHashedBytes) return;
   phrases_.push_back({text.substr(0, kLongestPhrase), kind});
   filter_.set(filter_hash(text.data()));
@@ -72,15 +74,15 @@ void Vocabulary::add_phrase(std::string_view text, Kind kind) {
 
 void Vocabulary::finish() {
   for (const auto& [name, roles] : words_.names) {
-    if (is_rare(name, kShortestPart)) add_phrase(name, Kind::name);
+    if (is_rare(name, kShortestPart)) add_phrase(name, SecretKind::name);
   }
   for (const auto comment : words_.comments) {
     if (is_rare(comment, kShortestPart) && !words_.names.contains(comment)) {
-      add_phrase(comment, Kind::comment);
+      add_phrase(comment, SecretKind::comment);
     }
   }
   for (const auto line : words_.lines) {
-    if (line.size() >= kShortestLine) add_phrase(line, Kind::source_line);
+    if (line.size() >= kShortestLine) add_phrase(line, SecretKind::source_line);
   }
   std::ranges::sort(phrases_, {}, &Phrase::text);
   phrases_.erase(std::ranges::unique(phrases_, {}, &Phrase::text).begin(), phrases_.end());
@@ -92,10 +94,10 @@ bool Vocabulary::is_in_literal(std::string_view text) const {
 }
 
 void Vocabulary::match(const Found& found, const Report& report) const {
+  if (words_.names.empty() && phrases_.empty()) return;
   if (found.place == Place::symbol) match_symbol(found.text, report);
   if (found.place == Place::argument) match_declared(found.text, &Roles::argument, report);
-  for_each_name(found.text, [&](std::string_view word) {
-    if (word.size() < kShortestWord) return;
+  for_each_name(found.text, kShortestWord, [&](std::string_view word) {
     match_word(word, report);
     for (const auto inner : mangled_names(word)) match_word(inner, report);
   });
@@ -126,13 +128,13 @@ void Vocabulary::match_declared(std::string_view name, bool Roles::*role,
   if (known == words_.names.end() || !(known->second.*role)) return;
   // A library defines the built-in functions, but names no argument of the vendor's kernel.
   if (role == &Roles::symbol && rarity_of(name) == Rarity::language) return;
-  report({Kind::name, known->first, true});
+  report({SecretKind::name, known->first, true});
 }
 
 void Vocabulary::match_word(std::string_view word, const Report& report) const {
   const auto known = words_.names.find(word);
   if (known != words_.names.end() && is_rare(word, kShortestWord)) {
-    report({Kind::name, known->first, false});
+    report({SecretKind::name, known->first, false});
   }
 }
 

@@ -11,10 +11,10 @@
 
 namespace clpack::packer::audit {
 
-enum class Kind : uint8_t { name, path, comment, source_line };
+enum class SecretKind : uint8_t { name, path, comment, source_line };
 
 struct Match {
-  Kind kind;
+  SecretKind kind;
   std::string_view text;  // lives as long as the vocabulary
   bool is_certain;        // by its place: it cannot be a part of a kernel's name or of a literal
 };
@@ -22,7 +22,7 @@ struct Match {
 class Vocabulary {
  public:
   explicit Vocabulary(const Sources& sources);
-  explicit Vocabulary(const sdk::Defines& defines);
+  explicit Vocabulary(const Job& job);  // its defines and constants
   Vocabulary(const Vocabulary&) = delete;
   Vocabulary& operator=(const Vocabulary&) = delete;
 
@@ -35,13 +35,13 @@ class Vocabulary {
  private:
   struct Phrase {
     std::string_view text;
-    Kind kind;
+    SecretKind kind;
   };
   static constexpr size_t kFilterBits = size_t{1} << 18U;
 
   std::string_view keep(std::string text);
   void add_paths(const Sources& sources, const SourceFile& file);
-  void add_phrase(std::string_view text, Kind kind);
+  void add_phrase(std::string_view text, SecretKind kind);
   void finish();
 
   void match_symbol(std::string_view symbol, const Report& report) const;

@@ -13,18 +13,21 @@ constexpr bool is_name_character(char c) {
   return is_lower(c) || is_upper(c) || is_digit(c) || c == '_';
 }
 
-// Calls `visit` with each longest run of letters, digits and underscores.
+// Calls `visit` with each longest run of letters, digits and underscores that has `shortest` or
+// more. It looks at a window's last byte first, so it passes over machine code in strides.
 template <class Visit>
-void for_each_name(std::string_view text, const Visit& visit) {
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data(); at != end;) {
-    const char* const start = at;
-    while (at != end && is_name_character(*at)) ++at;
-    if (at == start) {
-      ++at;
-    } else {
-      visit(std::string_view(start, at));
+void for_each_name(std::string_view text, size_t shortest, const Visit& visit) {
+  for (size_t start = 0; start + shortest <= text.size();) {
+    size_t first = start + shortest;
+    while (first > start && is_name_character(text[first - 1])) --first;
+    if (first > start) {
+      start = first;
+      continue;
     }
+    size_t end = start + shortest;
+    while (end < text.size() && is_name_character(text[end])) ++end;
+    visit(text.substr(start, end - start));
+    start = end + 1;
   }
 }
 

@@ -186,6 +186,21 @@ def test_a_name_that_the_drivers_library_also_has_raises_no_alarm(project, drive
     assert b"write_float_pixel" in payload  # PoCL's own
 
 
+def test_an_extensions_built_in_functions_raise_no_alarm(project):
+    source = """
+    #define VOTE(x) sub_group_ballot(x)
+    #define ELECT sub_group_elect
+    kernel void work(global uint4* votes) {
+    #ifdef cl_khr_subgroup_ballot
+      votes[0] = VOTE(ELECT()) * sub_group_inverse_ballot(votes[1]);
+    #endif
+    }"""
+    settings = 'options = "-cl-std=CL3.0"'
+    pack = project.pack_source(source, settings, ["local"], driver="intel2026")
+    [payload] = project.extract(pack).values()
+    assert b"sub_group_ballot" in payload
+
+
 @pytest.mark.parametrize(("target", "driver"), [("local", "intel2026"), ("intel:tgllp", None)])
 def test_kernel_names_and_literals_may_stay(project, target, driver):
     source = """
