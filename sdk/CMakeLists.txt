@@ -82,7 +82,7 @@ if(NOT BUILD_SHARED_LIBS)
 elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # Fewer symbols, relocations and libraries make it quicker to load.
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_options(clpack PRIVATE ${stay_loaded} "LINKER:--version-script=${exports}"
+  target_link_options(clpack PRIVATE ${stay_loaded} "SHELL:-Xlinker \"--version-script=${exports}\""
                       LINKER:-O1,--gc-sections,--as-needed,-Bsymbolic-functions)
   set_target_properties(clpack PROPERTIES LINK_DEPENDS ${exports})
 elseif(APPLE)
