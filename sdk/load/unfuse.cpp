@@ -2,6 +2,7 @@
 
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/spirv_walk.hpp"
+#include "sdk/platform/platform.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -13,7 +14,9 @@ constexpr uint32_t kOpenClFma = 26;
 constexpr uint32_t kOpenClMad = 42;
 
 // Mesa inlines libclc's fma() of integer operations at every use.
-bool emulates_fma(const Device& device) { return &vendor_of(device) == &mesa_vendor(); }
+bool emulates_fma(const Device& device) {
+  return &vendor_of(device) == &mesa_vendor() || (device.is_cpu && !host_has_fma());
+}
 
 }  // namespace
 

@@ -12,7 +12,7 @@ import pytest
 
 from support.arguments import Image, Local, Sampler
 from support.host import WORK_INPUT
-from support.machine import ROOT
+from support.machine import ROOT, tool
 
 KERNELS = ROOT / "tests/kernels"
 REFERENCE_DRIVERS = ("pocl7", "intel2026")
@@ -153,3 +153,21 @@ def test_printf(project, host, driver):
     customer.exit()
     printed = "plain\n-3  0.07 text k 0xff 1099511627776\n1,2,3,4 0.5,1.5\n"
     assert customer.output().count(printed) == 3, customer.output()
+
+
+@pytest.mark.parametrize(
+    ("expression", "driver", "is_fused"),
+    [
+        ("x * x + 1", "clover", False),
+        ("fma(x, x, 1)", "clover", True),
+        ("x * x + 1", "intel2026", True),
+    ],
+)
+def test_only_an_implied_fma_is_dropped_and_only_where_it_is_emulated(
+    project, host, layer, expression, driver, is_fused
+):
+    source = f"kernel void work(global float* data) {{ float x = *data; *data = {expression}; }}"
+    host(driver, layer=layer).open(project.pack_source(source), cache=False).load()
+    module = project.write("given.spv", layer.payloads()[0])
+    listing = project.sandbox.run(tool("spirv-dis"), module).stdout
+    assert (" fma " in listing, " mad " in listing) == (is_fused, not is_fused)
