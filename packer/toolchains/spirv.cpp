@@ -14,10 +14,24 @@ std::string specialization_constant(size_t position, const schema::ConstantT& co
       constant_expression(constant.type, constant.default_bits));
 }
 
+// The translator asks for SPIR-V 1.1 for a SpecId alone, which would shut out Clover. The SDK sets
+// constants itself, so 1.0 will do if the module is valid as such.
+std::optional<SpirvModule> finish_as_first_version(Bytes module, const Job& job) {
+  constexpr size_t kMinorVersion = 5;  // the byte, in a little-endian header
+  if (job.constants.empty() || module.at(kMinorVersion) != 1) return std::nullopt;
+  module[kMinorVersion] = 0;
+  try {
+    return finish_spirv(module, job);
+  } catch (const CompileError&) {
+    return std::nullopt;
+  }
+}
+
 SpirvModule finish_translated(Module translated, const Job& job) {
-  SpirvModule module = finish_spirv(translated.bytes, job);
-  module.kernels = std::move(translated.kernels);
-  return module;
+  std::optional<SpirvModule> module = finish_as_first_version(translated.bytes, job);
+  if (!module) module = finish_spirv(translated.bytes, job);
+  module->kernels = std::move(translated.kernels);
+  return *std::move(module);
 }
 
 }  // namespace

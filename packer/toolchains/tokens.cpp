@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
+#include "packer/plan/include_scan.hpp"
+
 namespace clpack::packer {
 namespace {
 
 bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-bool is_identifier_letter(char letter) {
-  return is_decimal_digit(letter) || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '$' ||
+bool is_token_letter(char letter) {
+  return is_identifier_letter(letter) || letter == '$' ||
          static_cast<unsigned char>(letter) >= 0x80;
 }
 
@@ -37,11 +38,10 @@ size_t token_length(std::string_view rest) {
     const size_t end = length_until(rest, rest[0] == '"' ? "\"\n" : "'\n");
     return end < rest.size() && rest[end] == rest[0] ? end + 1 : end;
   }
-  if (!is_identifier_letter(rest[0])) return 1;
+  if (!is_token_letter(rest[0])) return 1;
   const bool is_number = is_decimal_digit(rest[0]);
-  const auto* const end = std::ranges::find_if_not(rest, [&](char letter) {
-    return is_identifier_letter(letter) || (is_number && letter == '.');
-  });
+  const auto* const end = std::ranges::find_if_not(
+      rest, [&](char letter) { return is_token_letter(letter) || (is_number && letter == '.'); });
   return static_cast<size_t>(end - rest.begin());
 }
 
@@ -63,7 +63,7 @@ std::vector<Token> tokenize(std::string_view source) {
       const std::string_view text = source.substr(0, length);
       if (on_line++ == 1 && tokens.back().text == "#") directive = tokens.back().directive = text;
       tokens.push_back(
-          {text, directive, line, is_identifier_letter(text[0]) && !is_decimal_digit(text[0])});
+          {text, directive, line, is_token_letter(text[0]) && !is_decimal_digit(text[0])});
     }
     line += static_cast<size_t>(std::ranges::count(source.substr(0, length), '\n'));
     source.remove_prefix(length);

@@ -25,7 +25,7 @@ def only_payload(project, pack):
 
 
 def test_an_error_names_the_users_file_and_line(project):
-    project.write("kernels/first.cl", "#warning noise\nfloat one(void) { return 1; }")
+    project.write("kernels/first.cl", "#warning noise\n" + WORK.format("1"))
     project.write("kernels/second.cl", '\n#include "parts/bad.h"\n')
     project.write("kernels/parts/bad.h", "\n\n#if N == 2\nfloat two = missing;\n#endif\n")
     sources = '["kernels/first.cl", "kernels/second.cl"]'

@@ -15,6 +15,7 @@ from support.host import WORK_INPUT
 from support.machine import ROOT, tool
 
 KERNELS = ROOT / "tests/kernels"
+NAMES = sorted(path.stem for path in KERNELS.glob("*.cl"))
 REFERENCE_DRIVERS = ("pocl7", "intel2026")
 
 # One for each fault that the obvious route to SPIR-V has. The rest run with --slow.
@@ -40,10 +41,11 @@ def setting(source, name):
 
 
 def cases():
-    for path in sorted(KERNELS.glob("*.cl")):
-        marks = () if path.stem in QUICK else pytest.mark.slow
-        for driver in setting(path.read_text(), "drivers").split() or REFERENCE_DRIVERS:
-            yield pytest.param(path.stem, driver, marks=marks, id=f"{path.stem}-{driver}")
+    for name in NAMES:
+        marks = () if name in QUICK else pytest.mark.slow
+        drivers = setting((KERNELS / f"{name}.cl").read_text(), "drivers").split()
+        for driver in drivers or REFERENCE_DRIVERS:
+            yield pytest.param(name, driver, marks=marks)
 
 
 def build_each_way(project, host, driver, source, origins=("native", "spirv")):
@@ -87,6 +89,12 @@ def test_kernel_matches_its_source_build(project, host, name, driver):
 )
 def test_drivers_without_spirv_get_a_native_binary(project, host, driver, name):
     assert_same_work(project, host, driver, name, origins=["native"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith(("cl20", "cl30"))])
+def test_pocl3_matches_its_source_build(project, host, name):
+    assert_same_work(project, host, "pocl3", name, origins=["native"])
 
 
 @pytest.mark.parametrize("name", ["kernel_calls_kernel", "fast_math"])

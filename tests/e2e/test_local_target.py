@@ -59,6 +59,7 @@ def test_a_driver_that_reloads_only_objects_gets_one(project, host, layer):
     assert_doubles(customer, program)
 
 
+@pytest.mark.slow
 def test_a_binary_that_never_reloads_fails_the_pack(project, layer):
     layer.refuse_binaries()
     pack_local(project, driver="pocl7", layer=layer, status=1)
