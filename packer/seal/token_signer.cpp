@@ -54,15 +54,15 @@ std::vector<TokenModule> load_token_modules(P11KitUri* uri) {
   return modules;
 }
 
-struct Token {
+struct TokenSlot {
   TokenModule module;
   CK_SLOT_ID slot = 0;
   CK_TOKEN_INFO info{};
 };
 
 // Exactly one must match, so that a PIN is never tried on the wrong token.
-Token find_token(P11KitUri* uri) {
-  std::vector<Token> matching;
+TokenSlot find_token(P11KitUri* uri) {
+  std::vector<TokenSlot> matching;
   for (const TokenModule& module : load_token_modules(uri)) {
     CK_ULONG count = 0;
     if (module->C_GetSlotList(CK_TRUE, nullptr, &count) != CKR_OK) continue;
@@ -71,7 +71,7 @@ Token find_token(P11KitUri* uri) {
     slots.resize(count);
     const CK_SLOT_ID wanted = p11_kit_uri_get_slot_id(uri);
     for (const CK_SLOT_ID slot : slots) {
-      Token token{module, slot};
+      TokenSlot token{module, slot};
       if ((wanted == static_cast<CK_SLOT_ID>(-1) || wanted == slot) &&
           module->C_GetTokenInfo(slot, &token.info) == CKR_OK &&
           (token.info.flags & CKF_TOKEN_INITIALIZED) != 0 &&
@@ -165,7 +165,7 @@ class TokenSigner : public Signer {
   }
 
   TokenUri uri_;
-  Token token_;  // finalizing its module closes the session
+  TokenSlot token_;  // finalizing its module closes the session
   mutable sdk::Secret pin_;
   CK_SESSION_HANDLE session_ = 0;
   CK_OBJECT_HANDLE key_ = 0;

@@ -63,7 +63,7 @@ Struct read_options(const Struct* given, uint32_t known_flags) {
   Struct options{};
   if (given == nullptr) return options;
   const size_t size = given->struct_size;
-  if (size < sizeof(size_t) || size > kLargest) {
+  if (size < sizeof(size_t) || size > kLargest || size % alignof(Struct) != 0) {
     fail(CLPACK_ERROR_INVALID_ARGUMENT, "struct_size must be the size of the options struct");
   }
   const ByteView bytes = input_bytes(given, size);

@@ -1,7 +1,5 @@
 // Keys as files hold them. OpenSSL's decoders take milliseconds to start, and RFC 8410 gives each
 // of our keys one encoding, so we compare with that.
-#include <openssl/pem.h>
-
 #include <algorithm>
 
 #include "sdk/base/failure.hpp"
@@ -48,24 +46,29 @@ struct PemBlock {
   Secret der;
 };
 
-PemBlock read_pem(ByteView text) {
-  const ErrorQueueGuard guard;
-  const Owned<BIO, BIO_free> input(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
-  char* label = nullptr;
-  char* headers = nullptr;
-  uint8_t* der = nullptr;
-  long size = 0;
-  if (!input || PEM_read_bio_ex(input.get(), &label, &headers, &der, &size,
-                                PEM_FLAG_SECURE | PEM_FLAG_EAY_COMPATIBLE) != 1) {
-    return {};
+// Not OpenSSL's PEM reader, which frees a copy of the base64 unwiped.
+PemBlock read_pem(ByteView file) {
+  constexpr std::string_view kBegin = "-----BEGIN ";
+  constexpr std::string_view kDashes = "-----";
+  std::string_view text = text_of(file);
+  const size_t begin = text.find(kBegin);
+  if (begin == std::string_view::npos) return {};
+  text.remove_prefix(begin + kBegin.size());
+  const std::string_view label = text.substr(0, text.find(kDashes));
+  const size_t end = text.find(concat("-----END ", label, kDashes));
+  if (end == std::string_view::npos || end < label.size() + kDashes.size()) return {};
+
+  Secret base64(end);
+  size_t size = 0;
+  for (const char letter : text.substr(0, end).substr(label.size() + kDashes.size())) {
+    if (" \t\r\n"sv.find(letter) == std::string_view::npos) base64.data()[size++] = letter;
   }
-  const auto release = [&](uint8_t* bytes) {
-    OPENSSL_secure_free(label);
-    OPENSSL_secure_free(headers);
-    OPENSSL_secure_clear_free(bytes, static_cast<size_t>(size));
-  };
-  const std::unique_ptr<uint8_t, decltype(release)> owner(der, release);
-  return {label, Secret(ByteView(der, static_cast<size_t>(size)))};
+  base64.truncate(size);
+  Secret der(size);
+  const int decoded = EVP_DecodeBlock(der.data(), base64.data(), static_cast<int>(size));
+  const auto padding = std::ranges::count(base64, '=');  // it comes out as zeros
+  der.truncate(static_cast<size_t>(std::max<ptrdiff_t>(decoded - padding, 0)));
+  return {std::string(label), std::move(der)};
 }
 
 }  // namespace

@@ -140,11 +140,13 @@ std::vector<std::string> kernel_names(cl_program program) {
 
 Secret program_binary(cl_program program, cl_device_id device) {
   const size_t position = position_in(program, device);
-  // Not every driver skips a null pointer, so each device gets room.
+  // Not every driver skips a null pointer, so each device that has a binary gets room. Intel's CPU
+  // runtime fails if one that has none is given any.
   std::vector<Secret> binaries;
   std::vector<uint8_t*> pointers;
   for (const size_t size : program_list<size_t>(program, CL_PROGRAM_BINARY_SIZES)) {
-    pointers.push_back(binaries.emplace_back(size).data());
+    uint8_t* room = binaries.emplace_back(size).data();
+    pointers.push_back(size > 0 ? room : nullptr);
   }
   if (position >= binaries.size() || binaries[position].empty()) {
     fail(CLPACK_ERROR_OPENCL, "the driver gives no binary for the program");

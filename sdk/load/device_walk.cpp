@@ -5,6 +5,7 @@
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/specialize.hpp"
+#include "sdk/load/unfuse.hpp"
 #include "sdk/select/identity.hpp"
 
 namespace clpack::sdk {
@@ -98,6 +99,7 @@ Secret DeviceWalk::read_from_pack() {
   Secret payload = pack_.reader().read_payload(entry().blob());
   if (!is_portable(form())) return payload;
   specialize(payload, form(), entry(), request_);
+  if (form() == schema::Form::Spirv) unfuse_spirv(payload, device_.identity);
   auto assembled = vendor_of(device_.identity).assemble(device_.id, device_.identity, payload);
   if (!assembled) return payload;
   assembled_ = std::move(*assembled);

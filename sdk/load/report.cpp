@@ -29,8 +29,10 @@ void Report::add(size_t device, const schema::Entry& entry, clpack_origin origin
                  clpack_outcome outcome, std::string reason) {
   constexpr std::array kOutcomes = {"skipped", "failed", "chosen"};
   const char* target = index_->target(entry).name()->c_str();
-  text_ += concat("  device ", device, ": ", origin_name(origin), " from ", target, ": ",
-                  kOutcomes.at(outcome), reason.empty() ? "" : ": ", reason, '\n');
+  const std::string line =
+      concat("  device ", device, ": ", origin_name(origin), " from ", target, ": ",
+             kOutcomes.at(outcome), reason.empty() ? "" : ": ", reason, '\n');
+  if (!text_.ends_with(line)) text_ += line;  // sibling modules are often skipped alike
   candidates_.push_back(
       {device, target, origin, outcome, reasons_.emplace_back(std::move(reason)).c_str()});
   if (outcome != CLPACK_OUTCOME_CHOSEN) return;

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "sdk/base/failure.hpp"
+#include "sdk/load/spirv_walk.hpp"
 
 namespace clpack::sdk {
 namespace {
 
 // From the SPIR-V specification.
-constexpr size_t kSpirvHeaderWords = 5;
 constexpr uint32_t kOpSpecConstantTrue = 48;
 constexpr uint32_t kOpSpecConstantFalse = 49;
 constexpr uint32_t kOpSpecConstant = 50;
@@ -17,43 +16,27 @@ constexpr uint32_t kOpFunction = 54;
 constexpr uint32_t kOpDecorate = 71;
 constexpr uint32_t kDecorationSpecId = 1;
 
-class SpirvWords {
- public:
-  explicit SpirvWords(MutableBytes bytes) : bytes_(bytes) {}
-  size_t size() const { return bytes_.size() / 4; }
-  uint32_t get(size_t at) const { return from_little_endian<uint32_t>(bytes_.subspan(4 * at)); }
-  void set(size_t at, uint64_t value) const {
-    std::ranges::copy(little_endian(static_cast<uint32_t>(value)), bytes_.subspan(4 * at).begin());
-  }
-
- private:
-  MutableBytes bytes_;
-};
-
 // Decorations come before constants, and both before the first function.
-void specialize_spirv(SpirvWords words, const std::vector<uint64_t>& values) {
+void specialize_spirv(MutableBytes module, const std::vector<uint64_t>& values) {
   std::map<uint32_t, uint64_t> value_of_id;
-  for (size_t at = kSpirvHeaderWords, length = 0; at < words.size(); at += length) {
-    const uint32_t opcode = words.get(at) & 0xffff;
-    length = words.get(at) >> 16;
-    if (length == 0 || length > words.size() - at) {
-      fail(CLPACK_ERROR_DAMAGED, "the pack is damaged: a SPIR-V payload is malformed");
+  walk_spirv(module, [&](const SpirvInstruction& words) {
+    const uint32_t opcode = words.opcode();
+    const size_t length = words.length();
+    if (opcode == kOpDecorate && length == 4 && words.get(2) == kDecorationSpecId &&
+        words.get(3) < values.size()) {
+      value_of_id[words.get(1)] = values[words.get(3)];
     }
-    if (opcode == kOpFunction) return;
-    if (opcode == kOpDecorate && length == 4 && words.get(at + 2) == kDecorationSpecId &&
-        words.get(at + 3) < values.size()) {
-      value_of_id[words.get(at + 1)] = values[words.get(at + 3)];
+    const bool is_constant = opcode >= kOpSpecConstantTrue && opcode <= kOpSpecConstant;
+    if (is_constant && length >= 3 && value_of_id.contains(words.get(2))) {
+      const uint64_t value = value_of_id[words.get(2)];
+      if (opcode != kOpSpecConstant) {
+        words.set(0, length << 16 | (value != 0 ? kOpSpecConstantTrue : kOpSpecConstantFalse));
+      }
+      if (length > 3) words.set(3, value);
+      if (length > 4) words.set(4, value >> 32);
     }
-    if (opcode < kOpSpecConstantTrue || opcode > kOpSpecConstant || length < 3) continue;
-    const auto value = value_of_id.find(words.get(at + 2));
-    if (value == value_of_id.end()) continue;
-    if (opcode != kOpSpecConstant) {
-      words.set(at,
-                length << 16 | (value->second != 0 ? kOpSpecConstantTrue : kOpSpecConstantFalse));
-    }
-    if (length > 3) words.set(at + 3, value->second);
-    if (length > 4) words.set(at + 4, value->second >> 32);
-  }
+    return opcode != kOpFunction;
+  });
 }
 
 }  // namespace
@@ -61,7 +44,7 @@ void specialize_spirv(SpirvWords words, const std::vector<uint64_t>& values) {
 void specialize(MutableBytes payload, schema::Form form, const schema::Entry& entry,
                 const Request& request) {
   if (request.constants.empty() || items(entry.constants()).size() > 0) return;
-  if (form == schema::Form::Spirv) specialize_spirv(SpirvWords(payload), request.constants);
+  if (form == schema::Form::Spirv) specialize_spirv(payload, request.constants);
   for (const schema::Patch* patch : items(entry.patches())) {
     auto big_endian = little_endian(request.constants[patch->constant()]);
     std::ranges::reverse(big_endian);
