@@ -39,6 +39,11 @@ sdk::Options read_options(const Field& field) {
   } catch (const sdk::Failure& failure) {
     field.refuse(failure.what());
   }
+  if (!options.undefined.empty()) field.refuse("-U is no OpenCL option: leave the define out");
+  // It comes with options that are copied from a web page, and cannot be seen in a message.
+  if (sdk::contains(sdk::join(options.flags, " "), "\xC2\xA0")) {
+    field.refuse("'options' holds a no-break space (U+00A0): type a plain one");
+  }
   for (const auto& [name, value] : options.defines) {
     check_define_value(field, checked_define_name(field, name), value);
   }

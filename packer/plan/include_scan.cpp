@@ -55,7 +55,12 @@ bool add_header_name(std::string_view text, IncludeScan& scan) {
     return false;
   }
   const size_t end = text.find(text[0] == '"' ? '"' : '>', 1);
-  if (end != std::string_view::npos && end > 1) scan.names.emplace(text.substr(1, end - 1));
+  if (end == std::string_view::npos) {
+    // Such as <a//b.h>, whose end was taken for a comment.
+    scan.computed = scan.builds_names = true;
+  } else if (end > 1) {
+    scan.names.emplace(text.substr(1, end - 1));
+  }
   return true;
 }
 

@@ -86,8 +86,9 @@ def test_another_driver_is_asked_again(project):
         ('#define NAME "deep/v.txt"\n#include NAME', "", True),
         ("#include NAME", "defines = { NAME = '\"deep/v.txt\"' }", True),
         ("#define STR(x) #x\n#define IN(x) STR(deep/x.h)\n#include IN(v)", "", False),
+        ("#include <deep//v.h>", "", False),
     ],
-    ids=["split", "digraph", "macro", "define", "built"],
+    ids=["split", "digraph", "macro", "define", "built", "doubled slash"],
 )
 def test_a_header_is_followed_however_it_is_included(project, include, settings, reusable):
     def pack_with(value):

@@ -40,6 +40,8 @@ MISTAKES = [
     (WORK + 'defines = { X = "1\\n#include <a>" }\n', 4, "must stay on one line"),
     (WORK + 'options = "-DX=1"\ndefines = { X = 2 }\n', 5, "another in 'options'"),
     (WORK + 'options = "-DX=\\"a"\n', 4, "quote"),
+    (WORK + 'options = "-cl-mad-enable\xa0-DX"\n', 4, "no-break space"),
+    (WORK + 'options = "-UX"\n', 4, "-U is no OpenCL option"),
     (WORK + "variants = { N = [] }\n", 4, "'N' lists no value"),
     (WORK + 'constants = { S = { type = "flaot" } }\n', 4, "did you mean 'float'?"),
     (WORK + 'constants = { S = { type = "uchar", default = 256 } }\n', 4, "256 does not fit"),
