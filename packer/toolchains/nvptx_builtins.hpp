@@ -33,6 +33,10 @@ BUILTIN size_t get_enqueued_local_size(uint d) { return LOCAL_SIZE; }
 BUILTIN size_t get_local_linear_id(void) { return LINEAR(get_local_id, get_local_size); }
 BUILTIN size_t get_global_linear_id(void) { return LINEAR(FROM_OFFSET, get_global_size); }
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { barrier(flags); }
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  if (scope != memory_scope_work_group) __nvvm_membar_sys();
+  barrier(flags);
+}
 
 // libclc's native_ functions crash the back end.
 #define APPROX(op, x) ({ float r; __asm__(op ".approx.f32 %0, %1;" : "=f"(r) : "f"(x)); r; })

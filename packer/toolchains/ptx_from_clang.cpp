@@ -99,7 +99,7 @@ class ClangPtxRoute final : public PtxRoute {
     const Path builtins = scratch_ / "builtins.bc";
     std::call_once(builtins_made_, [&] {
       run_checked({.arguments = clang_command(
-                       {"-x", "cl", "-cl-std=CL1.2", "-c", "-emit-llvm", "-", "-o", builtins}),
+                       {"-x", "cl", "-cl-std=CL2.0", "-c", "-emit-llvm", "-", "-o", builtins}),
                    .input = std::string(kNvptxBuiltins)});
     });
     Machine machine{.triple = kNvptxTriple,
