@@ -203,6 +203,8 @@ std::string Ptx::text() const {
 }
 
 Ptx read_ptx(ByteView file, std::optional<int> max_registers) {
+  constexpr size_t kLargestMegabytes = 128;
+  if (file.size() > kLargestMegabytes << 20) fail("PTX may have at most {} MB", kLargestMegabytes);
   std::string_view text = sdk::text_of(file);
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   // An editor adds its line end after the NUL that `extract` wrote.

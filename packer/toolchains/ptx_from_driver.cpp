@@ -1,9 +1,22 @@
+#include "packer/toolchains/device_macros.hpp"
 #include "packer/toolchains/driver_client.hpp"
 #include "packer/toolchains/ptx_routes.hpp"
 #include "packer/toolchains/source_text.hpp"
+#include "sdk/base/text.hpp"
 
 namespace clpack::packer {
 namespace {
+
+// The driver defines its own device's macros. These lines put the manifest's in their place.
+std::string pinned_macros_text(const Job& job, const sdk::Device& gpu) {
+  if (!job.extensions) return {};
+  const DeviceMacros macros = device_macros(job, gpu.features);
+  std::string text = macros.prologue;
+  for (const auto& [name, value] : sdk::parse_options(sdk::join(macros.arguments, " ")).defines) {
+    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  }
+  return text;
+}
 
 class DriverPtxRoute final : public PtxRoute {
  public:
@@ -27,7 +40,8 @@ class DriverPtxRoute final : public PtxRoute {
 
  private:
   DriverResult build(const Job& job, std::string_view constants) const {
-    return build_on_driver(gpu_, source_request(job, constants, kNvidiaFlagPrefix));
+    const std::string prologue = sdk::concat(pinned_macros_text(job, gpu_), constants);
+    return build_on_driver(gpu_, source_request(job, prologue, kNvidiaFlagPrefix));
   }
 
   sdk::Device gpu_;

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from test_kernels import KERNELS, setting
 
 from support import darktable
 from support.gpus import CANARY, SCALE, cuda_tool, entries, payload, ptx_kernels
@@ -12,8 +13,8 @@ from support.machine import DEV_HOME, missing, tool
 AMD_AND_INTEL = ["amd:gfx1030", "amd:gfx90a:xnack-", "intel:tgllp", "intel:dg2-g10"]
 NVIDIA = ["nvidia:sm_80", "nvidia:sm_90", "ptx:sm_75"]
 
-# IGFX_TIGERLAKE_LP and IGFX_DG2 of Intel's igfxfmid.h.
-INTEL_FAMILIES = {"12.0.0": 29, "12.55.8": 1270}
+# IGFX_SKYLAKE, IGFX_TIGERLAKE_LP and IGFX_DG2 of Intel's igfxfmid.h.
+INTEL_FAMILIES = {"9.0.9": 18, "12.0.0": 29, "12.55.8": 1270}
 
 
 def output_of(folder, data, *command):
@@ -107,6 +108,15 @@ def test_darktable_packs_for_amd_and_intel(project, tmp_path, names):
     assert all(one == kernels["spirv"] for one in kernels.values())
     if names is None:
         assert sum(map(len, kernels["spirv"].values())) == darktable.KERNEL_COUNT
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.stem for path in KERNELS.glob("*.cl")))
+def test_every_test_kernel_compiles_for_amd_and_intel(project, tmp_path, name):
+    source = (KERNELS / f"{name}.cl").read_text()
+    options = f'options = "{setting(source, "options")}"'
+    pack = project.pack_source(source, options, ["amd:gfx1030", "intel:skl"])
+    assert_tools_agree(tmp_path, entries(project, pack))
 
 
 @pytest.mark.parametrize(

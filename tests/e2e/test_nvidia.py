@@ -230,6 +230,16 @@ def test_constants_take_any_value(project, host, gpu, route):
         customer.load("work", "-DSMALL=1000")
 
 
+@each_route
+def test_the_manifest_can_pin_the_extension_macros(project, gpu, route):
+    source = """#if defined(cl_khr_int64_base_atomics) && !defined(cl_khr_fp64)
+    kernel void pinned(void) {}
+    #endif"""
+    settings = 'extensions = ["cl_khr_int64_base_atomics"]'
+    pack = project.pack_source(source, settings, [gpu["ptx"]], **ROUTES[route])
+    assert entries(project, pack)[0]["kernels"] == ["pinned"]
+
+
 def test_a_misused_constant_points_to_variants(project, gpu):
     source = "kernel void work(global float* data) { local float few[N]; data[0] = few[0]; }"
     constants = 'constants = { N = { type = "int", default = 4 } }'
