@@ -14,6 +14,8 @@
 namespace drills {
 namespace {
 
+constexpr size_t kThreads = 16;
+
 // Loads every variant, and prints each one's options, origin and first kernel.
 void use_shared_pack(const Product& product, const clpack_pack* pack, const clpack_keys* keys,
                      size_t thread) {
@@ -49,8 +51,25 @@ void use_shared_pack(const Product& product, const clpack_pack* pack, const clpa
   }
 }
 
+void load_batch_on_threads(const Product& product, const clpack_pack* pack) {
+  std::array<clpack_request, kThreads> requests{};
+  requests.fill({clpack_program_name(pack, 0), clpack_variant_options(pack, 0, 0)});
+  size_t progress_calls = 0;  // not atomic: the calls must not overlap
+  clpack_load_options options{};
+  options.struct_size = sizeof options;
+  options.threads = kThreads;
+  options.user = &progress_calls;
+  options.progress = [](void* calls, size_t done, size_t /*total*/) {
+    return (*static_cast<size_t*>(calls))++ == done ? 0 : 1;
+  };
+  std::array<cl_program, kThreads> programs{};
+  expect(clpack_load_batch(pack, product.context, &product.device, 1, requests.data(), kThreads,
+                           &options, programs.data(), nullptr) == CLPACK_OK,
+         "a batch to load, with its progress in order");
+  for (cl_program program : programs) clpack_release_program(program);
+}
+
 void share_between_threads(Product& product) {
-  constexpr size_t kThreads = 16;
   product.start_opencl();
   clpack_keys* keys = nullptr;
   clpack_pack* pack = nullptr;
@@ -69,6 +88,7 @@ void share_between_threads(Product& product) {
     });
   }
   for (std::thread& thread : threads) thread.join();
+  load_batch_on_threads(product, pack);
   clpack_close(pack);
   clpack_keys_destroy(keys);
 }
