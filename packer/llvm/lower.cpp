@@ -1,5 +1,8 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -105,9 +108,20 @@ void lower_instruction(llvm::Instruction& instruction) {
   }
 }
 
+// Intel's GPU compiler runs out of memory on a loop that goto or switch enters in the middle.
+void give_loops_one_entry(llvm::Function& function) {
+  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
+  const llvm::DominatorTree tree(function);
+  if (!llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, llvm::LoopInfo(tree))) return;
+  llvm::legacy::FunctionPassManager passes(function.getParent());
+  passes.add(llvm::createLowerSwitchPass());
+  passes.add(llvm::createFixIrreduciblePass());
+  passes.doInitialization();
+  passes.run(function);
+}
+
 // SPIR-V wants each block after those that dominate it, which goto can upset.
 void order_blocks(llvm::Function& function) {
-  llvm::EliminateUnreachableBlocks(function);
   llvm::BasicBlock* previous = nullptr;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
     if (previous != nullptr) block->moveAfter(previous);
@@ -146,6 +160,8 @@ void lower_for_spirv(llvm::Module& module, bool split_aggregates) {
   copy_written_arguments(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
+    llvm::EliminateUnreachableBlocks(function);
+    give_loops_one_entry(function);
     order_blocks(function);
     for (auto& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
       lower_instruction(instruction);

@@ -8,8 +8,7 @@
 namespace clpack::packer {
 namespace {
 
-// What the language has besides the words of clang's header, those that start with two
-// underscores, and vector components.
+// What the language has besides the words of clang's header and vector components.
 constexpr std::string_view kLanguageWords =
     "asm auto bool break case char const constant continue default do double else enum extern "
     "false float for generic global goto half if inline int kernel local long pipe private "
@@ -30,6 +29,12 @@ bool could_be_components(std::string_view word) {
   };
   return only(word, "xyzw") || only(word, "rgba") ||
          ((word[0] == 's' || word[0] == 'S') && only(word.substr(1), "0123456789abcdefABCDEF"));
+}
+
+// __global, __attribute__, __builtin_astype and the like.
+bool is_compilers_word(std::string_view word, const std::set<std::string_view>& language) {
+  return word.starts_with("__") && (language.contains(word.substr(2)) || word.ends_with("__") ||
+                                    word.starts_with("__builtin_") || word == "__attribute");
 }
 
 bool is_fixed_pragma(const std::vector<Token>& tokens, size_t at) {
@@ -63,7 +68,7 @@ std::string disguised_source(const Frontend& frontend, const Job& job, const Mac
   const char* copied = source.data();
   for (size_t at = 0; at < tokens.size(); ++at) {
     const std::string_view word = tokens[at].text;
-    if (!tokens[at].is_identifier || kept.contains(word) || word.starts_with("__") ||
+    if (!tokens[at].is_identifier || kept.contains(word) || is_compilers_word(word, kept) ||
         could_be_components(word) || is_fixed_pragma(tokens, at)) {
       continue;
     }

@@ -74,6 +74,13 @@ class ClangRun {
   ScratchFolder scratch_;
 };
 
+// A name that ## makes of a stand-in value may not exist, so that failure counts if it goes away.
+bool blames_constants(const Finished& failed, const Finished& with_literals) {
+  constexpr std::string_view kBadPaste = "pasting formed";
+  return with_literals.failure.empty() || (sdk::contains(failed.errors, kBadPaste) &&
+                                           !sdk::contains(with_literals.errors, kBadPaste));
+}
+
 std::string clang_output(Finished finished) {
   if (finished.failure.empty()) return std::move(finished.output);
   while (finished.errors.ends_with('\n')) finished.errors.pop_back();
@@ -103,7 +110,7 @@ Bytes Frontend::compile(const Job& job, const Machine& machine) const {
   if (!job.constants.empty()) {
     if (finished.failure.empty()) {
       refuse_quoted_constants(job, clang_output(clang(source, {"-E", "-P"})));
-    } else if (clang(clang.source(literal_constants_text(job)), mode).failure.empty()) {
+    } else if (blames_constants(finished, clang(clang.source(literal_constants_text(job)), mode))) {
       fail_misused_constant(job, finished.errors);
     }
   }

@@ -65,6 +65,9 @@ std::vector<std::string> spirv_needs(const SpirvCode& code) {
       const bool whole_group =
           definitions.at(instruction.operands[2])->has(2, spv::Scope::Workgroup);
       needs.insert(whole_group ? "__opencl_c_work_group_collective_functions" : kAnySubgroups);
+    } else if (opcode == spv::Op::OpTypeImage && instruction.has(2, spv::Dim::Dim3D) &&
+               instruction.has(8, spv::AccessQualifier::WriteOnly)) {
+      needs.insert("cl_khr_3d_image_writes");
     } else if (is_subgroup_query(instruction)) {
       needs.insert(kAnySubgroups);
     } else if (opcode == spv::Op::OpVariable &&

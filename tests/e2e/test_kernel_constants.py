@@ -51,6 +51,7 @@ def test_every_type_has_the_value_of_a_source_build(project, host, driver):
         ("#define LARGE (SEED > 3)\n#if LARGE\n#endif", "spirv"),
         ("void f(void) { float row[SEED]; }", "spirv"),
         ("void f(void) { float row[SEED]; }", "local"),
+        ("#define P(a, b) a##b\n#define PASTE(a, b) P(a, b)\nPASTE(in, SEED) f(void);", "spirv"),
         ("constant int kFirst = SEED;", "spirv"),
         ("void f(int n) { switch (n) { case SEED: break; } }", "spirv"),
         ("#define Q(x) #x\n#define QUOTE(x) Q(x)\nconstant char kText[] = QUOTE(SEED);", "spirv"),

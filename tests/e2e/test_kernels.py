@@ -91,8 +91,11 @@ def test_drivers_without_spirv_get_a_native_binary(project, host, driver, name):
     assert_same_work(project, host, driver, name, origins=["native"])
 
 
+# PoCL 3.1 lacks much of 2.0, and from source gives a size of 0 for a fourth dimension.
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith(("cl20", "cl30"))])
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if not name.startswith(("cl20", "cl30", "workitem_dim_over"))]
+)
 def test_pocl3_matches_its_source_build(project, host, name):
     assert_same_work(project, host, "pocl3", name, origins=["native"])
 
@@ -150,6 +153,14 @@ def test_arguments_of_each_kind(project, host, driver):
     for origin, program in loaded.items():
         result = customer.run(program, "work", arguments, 256, 64)[0]
         np.testing.assert_allclose(result, expected, 1e-6, err_msg=origin)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["pipes", "device_enqueue", "image_kinds"])
+def test_what_the_test_host_cannot_launch_still_builds(project, host, name):
+    customer, _, loaded = with_arguments(project, host, "intel2026", name)
+    for program in loaded.values():
+        assert "work" in customer.create_kernels(program)
 
 
 @pytest.mark.slow
