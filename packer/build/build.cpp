@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "packer/build/import_checks.hpp"
 #include "packer/build/program_builder.hpp"
 #include "packer/plan/description.hpp"
 #include "sdk/base/parallel.hpp"
@@ -20,34 +21,6 @@ struct ProgramWork {
   std::vector<std::vector<EntryDraft>> entries;  // of each task
   std::atomic<size_t> finished = 0;
 };
-
-Words missing_kernels(const EntryDraft& wanted, const EntryDraft& from) {
-  std::set<std::string> missing;
-  for (const auto& kernel : wanted.kernels.kernels) missing.insert(kernel->name);
-  for (const auto& kernel : from.kernels.kernels) missing.erase(kernel->name);
-  return {missing.begin(), missing.end()};
-}
-
-// Targets can differ in their kernels, so it is enough to have those of one compiled entry.
-void check_imported_kernels(const ProgramWork& work) {
-  const std::vector<Task>& tasks = work.plan.tasks;
-  std::map<const VariantPlan*, std::vector<const EntryDraft*>> compiled;
-  for (size_t i = 0; i < tasks.size(); ++i) {
-    if (tasks[i].binary != nullptr) continue;
-    for (const EntryDraft& entry : work.entries[i]) compiled[tasks[i].variant].push_back(&entry);
-  }
-  for (size_t i = 0; i < tasks.size(); ++i) {
-    if (tasks[i].binary == nullptr) continue;
-    Words missing;
-    for (const EntryDraft* reference : compiled[tasks[i].variant]) {
-      missing = missing_kernels(*reference, work.entries[i].front());
-      if (missing.empty()) break;
-    }
-    if (missing.empty()) continue;
-    fail("{}: it lacks these of the program's kernels: {}", work.plan.describe(tasks[i]),
-         sdk::join(missing, ", "));
-  }
-}
 
 class PlanRunner {
  public:
@@ -129,7 +102,7 @@ class PlanRunner {
   }
 
   ProgramDraft gather(ProgramWork& work) const {
-    check_imported_kernels(work);
+    check_imports(work.plan, work.entries);
     ProgramDraft program{describe_program(plan_.manifest(), work.plan), {}};
     for (size_t i = 0; i < work.entries.size(); ++i) {
       const Task& task = work.plan.tasks[i];

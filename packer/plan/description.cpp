@@ -51,9 +51,8 @@ Digest program_recipe(const Manifest& manifest, const ProgramPlan& program) {
   }
   hash.add(settings.argument_info ? "arguments" : "");
   for (const TargetRule& rule : manifest.rules) {
-    const CompileSettings& compile = rule.compile;
-    if (compile.defines.empty() && compile.flags.empty() && !compile.extensions) continue;
-    hash_settings(hash.add(rule.pattern), compile);
+    hash_settings(hash.add(rule.pattern).add(rule.min_driver), rule.compile);
+    hash.add(rule.allow_names ? "allow_names" : "").add(rule.allow_names == true ? "true" : "");
   }
   return hash.finish();
 }

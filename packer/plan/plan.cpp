@@ -98,7 +98,7 @@ std::string ProgramPlan::describe(const Task& task) const {
   std::string target = task.binary != nullptr
                            ? fmt::format("{} (from {})", task.target->name, task.binary->file)
                            : task.compiler->toolchain->description();
-  if (task.is_reference) target += " (to learn which kernels the imported binary must have)";
+  if (task.is_reference) target += " (to check the imported binary against)";
   return fmt::format("program '{}'{}, target {}", settings->name,
                      defines.empty() ? "" : fmt::format(" ({})", sdk::format_defines(defines)),
                      target);
@@ -188,10 +188,14 @@ void Plan::add_imports(ProgramPlan& program) {
 void Plan::add_compiles(ProgramPlan& program) {
   const ProgramSettings& settings = *program.settings;
   std::set<Slot> imported;
-  std::map<const VariantPlan*, const TargetPlan*> only_imported;
+  // An import is checked against a compiled entry of its variant. If it takes any value of the
+  // constants, so must that entry.
+  std::map<const VariantPlan*, const TargetPlan*> unchecked;
+  std::set<const VariantPlan*> imported_open;
   for (const Task& task : program.tasks) {
     imported.insert(slot_of(task));
-    only_imported.emplace(task.variant, task.target);
+    unchecked.emplace(task.variant, task.target);
+    if (!task.constant_bits) imported_open.insert(task.variant);
   }
 
   const std::vector<ConstantBits> open(1);
@@ -210,13 +214,13 @@ void Plan::add_compiles(ProgramPlan& program) {
           Task task{&variant, &target(name), bits, &compiler};
           if (imported.contains(slot_of(task))) continue;
           program.tasks.push_back(std::move(task));
-          only_imported.erase(&variant);
+          if (!bits || !imported_open.contains(&variant)) unchecked.erase(&variant);
           check_entry_count(++task_count_, settings);
         }
       }
     }
   }
-  for (const auto& [variant, for_target] : only_imported) {
+  for (const auto& [variant, for_target] : unchecked) {
     program.tasks.push_back({.variant = variant,
                              .target = for_target,
                              .compiler = &compilers("spirv").front(),

@@ -40,7 +40,7 @@ struct Task {
   const BinarySettings* binary = nullptr;
   const ScannedFile* binary_file = nullptr;
 
-  // It is compiled only to learn which kernels an imported binary must have.
+  // It is compiled only to learn which kernels and constants an imported binary must have.
   bool is_reference = false;
 };
 

@@ -205,6 +205,7 @@ def test_parts_from_another_folder_with_crlf_merge(two, new_project):
     two.sandbox.clpack("merge", two.pack(TWO), two.folder / "other", *keys)
     assert len(two.extract(two.folder / "all")) == 4
 
-    changed = two.pack(TWO + '[target.spirv]\noptions = "-cl-mad-enable"')
-    refusal = two.sandbox.clpack("merge", changed, two.folder / "other", *keys, status=1)
-    assert "different source or options" in refusal.stderr
+    for setting in ('options = "-cl-mad-enable"', 'min_driver = "600"', "allow_names = true"):
+        changed = two.pack(f'{TWO}[target."ptx:*"]\n{setting}')
+        refusal = two.sandbox.clpack("merge", changed, two.folder / "other", *keys, status=1)
+        assert "different source or options" in refusal.stderr

@@ -214,6 +214,30 @@ def test_an_imported_binary_must_have_the_kernels(project, targets):
     )
 
 
+@pytest.mark.parametrize(
+    ("target", "others"),
+    [("spirv", ["spirv"]), ("ptx:sm_75", ["spirv"]), ("spirv", ["amd:gfx1030"])],
+)
+def test_an_imported_binary_must_take_the_constants_that_are_used(project, target, others):
+    constants = 'constants = { UNUSED = { type = "int" }, SEED = { type = "int", default = 4 } }\n'
+
+    def import_from(source, defines="", **options):
+        made = project.pack_source(source, constants, targets=[target])
+        (payload,) = project.extract(made).values()
+        project.write("tuned.spv", payload)
+        settings = constants + IMPORT.replace("spirv", target) + defines
+        return project.pack_source(kernel_storing("SEED"), settings, targets=others, **options)
+
+    import_from(kernel_storing("SEED + 1"))
+    import_from(kernel_storing(5), status=1)
+    assert "uses the constant SEED, and the binary has no place to set it" in project.last.stderr
+    pack = import_from(kernel_storing(5), "defines = { SEED = 5 }")
+    (imported,) = (
+        one for one in entries(project.inspect(pack))[""] if one["made_by"] == "imported"
+    )
+    assert imported["constants"]["SEED"] == "5"
+
+
 def test_allow_names_marks_only_its_target(project):
     settings = '[target."ptx:*"]\nallow_names = true'
     pack = project.pack_source(kernel_storing(1), settings, targets=["spirv", "ptx:sm_75"])

@@ -1,0 +1,87 @@
+#include "packer/build/import_checks.hpp"
+
+#include <cstring>
+#include <set>
+
+#include "packer/support/files.hpp"
+#include "packer/toolchains/spirv_words.hpp"
+#include "sdk/base/text.hpp"
+
+namespace clpack::packer {
+namespace {
+
+using CompiledEntries = std::vector<const EntryDraft*>;
+
+// Targets can differ in their kernels, so it is enough to have those of one compiled entry.
+std::set<std::string> missing_kernels(const EntryDraft& imported, const CompiledEntries& compiled) {
+  std::set<std::string> missing;
+  for (const EntryDraft* reference : compiled) {
+    missing.clear();
+    for (const auto& kernel : reference->kernels.kernels) missing.insert(kernel->name);
+    for (const auto& kernel : imported.kernels.kernels) missing.erase(kernel->name);
+    if (missing.empty()) break;
+  }
+  return missing;
+}
+
+// The positions of the constants that a load can set in it.
+std::set<uint32_t> settable_constants(const EntryDraft& entry) {
+  std::set<uint32_t> positions;
+  for (const schema::Patch& patch : entry.patches) positions.insert(patch.constant());
+  if (entry.target.form != schema::Form::Spirv) return positions;
+  const Bytes bytes = read_bytes(entry.payload.path);
+  SpirvWords words(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
+  const SpirvCode code(words);
+  for (const SpirvInstruction& instruction : code.instructions) {
+    if (instruction.decorates_with(spv::Decoration::SpecId)) {
+      positions.insert(instruction.operands.at(2));
+    }
+  }
+  return positions;
+}
+
+// An entry without built-in values is loaded for any, and would ignore one that it cannot take.
+std::set<std::string> missing_constants(const ProgramSettings& program, const EntryDraft& imported,
+                                        const CompiledEntries& compiled) {
+  std::set<std::string> missing;
+  if (program.constants.empty() || !imported.constants.empty()) return missing;
+  const std::set<uint32_t> taken = settable_constants(imported);
+  for (const EntryDraft* reference : compiled) {
+    for (const uint32_t position : settable_constants(*reference)) {
+      if (position >= program.constants.size() || taken.contains(position)) continue;
+      missing.insert(program.constants[position].constant.name);
+    }
+  }
+  return missing;
+}
+
+}  // namespace
+
+void check_imports(const ProgramPlan& program,
+                   const std::vector<std::vector<EntryDraft>>& entries) {
+  const std::vector<Task>& tasks = program.tasks;
+  std::map<const VariantPlan*, CompiledEntries> compiled;
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    if (tasks[i].binary != nullptr) continue;
+    for (const EntryDraft& entry : entries[i]) compiled[tasks[i].variant].push_back(&entry);
+  }
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    if (tasks[i].binary == nullptr) continue;
+    const EntryDraft& imported = entries[i].front();
+    const CompiledEntries& references = compiled[tasks[i].variant];
+    if (const auto kernels = missing_kernels(imported, references); !kernels.empty()) {
+      fail("{}: it lacks these of the program's kernels: {}", program.describe(tasks[i]),
+           sdk::join(kernels, ", "));
+    }
+    const auto constants = missing_constants(*program.settings, imported, references);
+    if (!constants.empty()) {
+      fail(
+          "{}: the source uses the constant {}, and the binary has no place to set it. Give the "
+          "value that it was built with in its 'defines'",
+          program.describe(tasks[i]), sdk::join(constants, " and "));
+    }
+  }
+}
+
+}  // namespace clpack::packer

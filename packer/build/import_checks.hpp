@@ -1,0 +1,12 @@
+#pragma once
+
+#include "packer/plan/plan.hpp"
+#include "packer/seal/contents.hpp"
+
+namespace clpack::packer {
+
+// Throws if an imported binary lacks a kernel or a constant that the source gives. `entries` has
+// those of each of the program's tasks.
+void check_imports(const ProgramPlan& program, const std::vector<std::vector<EntryDraft>>& entries);
+
+}  // namespace clpack::packer
