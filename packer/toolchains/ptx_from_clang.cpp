@@ -102,10 +102,11 @@ class ClangPtxRoute final : public PtxRoute {
                        {"-x", "cl", "-cl-std=CL2.0", "-c", "-emit-llvm", "-", "-o", builtins}),
                    .input = std::string(kNvptxBuiltins)});
     });
-    Machine machine{.triple = kNvptxTriple,
-                    .arguments = {kNvptxProcessor, "-U__CUDA_ARCH__", "-Wno-linker-warnings"},
-                    .vendor_prefix = std::string(kNvidiaFlagPrefix),
-                    .open_constant = ptx_open_constant};
+    Machine machine{
+        .triple = kNvptxTriple,
+        .arguments = {kNvptxProcessor, "-U__CUDA_ARCH__", "-Dasm=__asm__", "-Wno-linker-warnings"},
+        .vendor_prefix = std::string(kNvidiaFlagPrefix),
+        .open_constant = ptx_open_constant};
     for (const Path& library : {builtins, libclc_}) {
       machine.arguments.insert(machine.arguments.end(),
                                {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});

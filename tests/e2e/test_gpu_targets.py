@@ -1,6 +1,7 @@
 """Packing for each GPU vendor with no GPU. Payloads are read with LLVM's and the vendors' tools."""
 
 import re
+import resource
 import subprocess
 
 import pytest
@@ -110,12 +111,27 @@ def test_darktable_packs_for_amd_and_intel(project, tmp_path, names):
         assert sum(map(len, kernels["spirv"].values())) == darktable.KERNEL_COUNT
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(path.stem for path in KERNELS.glob("*.cl")))
-def test_every_test_kernel_compiles_for_amd_and_intel(project, tmp_path, name):
+# ROCm has neither OpenCL C 3.0's atomics nor these extensions, and clang 15 makes broken code of
+# `annotate` on a variable.
+NOT_FOR_AMD = {"attributes", "cl30_atomics", "cl30_subgroup_extensions"}
+
+
+def corpus():
+    for path in sorted(KERNELS.glob("*.cl")):
+        yield pytest.param(path.stem, marks=() if path.stem == "goto_loops" else pytest.mark.slow)
+
+
+def limit_memory():
+    """ocloc takes all that there is if it is given an irreducible loop."""
+    resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+
+
+@pytest.mark.parametrize("name", list(corpus()))
+def test_the_test_kernels_compile_for_amd_and_intel(project, tmp_path, name):
     source = (KERNELS / f"{name}.cl").read_text()
     options = f'options = "{setting(source, "options")}"'
-    pack = project.pack_source(source, options, ["amd:gfx1030", "intel:skl"])
+    targets = ["intel:skl"] if name in NOT_FOR_AMD else ["intel:skl", "amd:gfx1030"]
+    pack = project.pack_source(source, options, targets, preexec_fn=limit_memory)
     assert_tools_agree(tmp_path, entries(project, pack))
 
 
@@ -181,7 +197,7 @@ def test_a_register_limit_goes_into_the_ptx(project):
 
 def test_ptx_that_needs_a_later_version_gets_it(project):
     source = """kernel void work(global uint* data) {
-      __asm__("mov.u32 %0, %%aggr_smem_size;" : "=r"(data[0]));
+      asm("mov.u32 %0, %%aggr_smem_size;" : "=r"(data[0]));
     }"""
     (entry,) = entries(project, project.pack_source(source, "", ["ptx:sm_90"]))
     assert entry["payload"].startswith(b".version 8.1\n") and entry["min_driver"] == "530"
