@@ -61,7 +61,7 @@ def assert_same_outputs(built, *launch, tolerance=1e-6, **how):
     return expected
 
 
-NOT_FROM_SOURCE = {"cl30_subgroup_extensions", "cl30_subgroups", "pointers"}
+NOT_FROM_SOURCE = {"cl30_subgroup_extensions", "cl30_subgroups"}
 NOT_IN_LIBCLC = {"cl20_address_queries", "cl20_atomics", "cl20_workgroup", "cl30_atomics"}
 
 
