@@ -163,6 +163,17 @@ def test_a_spv_file_is_stripped_and_runs(project, host):
         np.testing.assert_allclose(result, WORK_INPUT * 2 + np.tile([1, 2], 128), 1e-6)
 
 
+def test_a_spv_files_specialization_constant_is_a_constant(project, host):
+    declaration = "__attribute__((overloadable)) int __spirv_SpecConstant(int, int);"
+    translate(project, declaration + WORK.format("__spirv_SpecConstant(0, 1)"))
+    settings = 'constants = {{ N = {{ type = "{}", default = 5 }} }}'
+    project.pack(manifest('"work.spv"', settings.format("long")), status=1)
+    assert "N is long" in project.last.stderr
+    customer = host("intel2026").open(project.pack(manifest('"work.spv"', settings.format("int"))))
+    for options, value in (("", 5), ("-DN=7", 7)):
+        assert set(customer.run_work(customer.load("work", options))) == {value}
+
+
 def test_a_bad_spv_file_is_refused_with_the_cause(project):
     good = translate(project, NAMED)
     for module, cause in (

@@ -77,6 +77,8 @@ def test_pocl_compiles_nothing_at_launch_for_a_listed_size(project, host, driver
     pack = pack_local(project, settings="local_sizes = [[64]]", driver=driver)
     assert not compiles_at_launch(host, driver, pack, 64)
     assert compiles_at_launch(host, driver, pack, 32)
+    (binary,) = project.extract(pack).values()
+    assert b"/64-1-1-goffs0/" in binary, "there is no code for large grids"
 
 
 @pytest.mark.parametrize("driver", ["pocl3", "pocl7"])
