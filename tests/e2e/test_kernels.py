@@ -84,7 +84,7 @@ def test_kernel_matches_its_source_build(project, host, name, driver):
         ("pocl3", "vec3"),  # from SPIR bitcode
         ("pocl3", "reduced_precision"),
         ("pocl3", "cl30_atomics"),  # from disguised source, as is the next
-        ("rusticl", "control_flow"),
+        ("rusticl", "aggregates"),
     ],
 )
 def test_drivers_without_spirv_get_a_native_binary(project, host, driver, name):
