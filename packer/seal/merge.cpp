@@ -71,15 +71,25 @@ bool serves_the_same(const EntryDraft& one, const EntryDraft& other) {
   return facts(one) == facts(other) && (a && b ? *a == *b : a == b);
 }
 
-void add_entries(ProgramDraft& merged, ProgramDraft& part) {
+// Returns why the part's entries cannot join, or nothing.
+std::string add_entries(ProgramDraft& merged, ProgramDraft& part) {
   for (auto& [options, entries] : part.variants) {
     std::vector<EntryDraft>& kept = merged.variants[options];
-    std::erase_if(entries, [&](const EntryDraft& entry) {
-      return std::ranges::any_of(kept,
-                                 [&](const auto& old) { return serves_the_same(old, entry); });
-    });
-    std::ranges::move(entries, std::back_inserter(kept));
+    const auto earlier = static_cast<ptrdiff_t>(kept.size());
+    for (EntryDraft& entry : entries) {
+      const auto same = std::find_if(kept.begin(), kept.begin() + earlier,
+                                     [&](const auto& old) { return serves_the_same(old, entry); });
+      if (same == kept.begin() + earlier) {
+        kept.push_back(std::move(entry));
+      } else if (same->settings != entry.settings) {
+        return fmt::format(
+            "its target '{}' builds program '{}' for the same devices as an earlier part's '{}', "
+            "with different options",
+            entry.target.name, merged.description.name, same->target.name);
+      }
+    }
   }
+  return {};
 }
 
 // Which blobs of the parts make up the new pack. They keep their compression where they can.
@@ -110,8 +120,14 @@ class BlobMover {
       const sdk::PackReader& reader = move.part->reader;
       const sdk::BlobRecord& record = reader.header().blobs[move.blob];
       const sdk::Secret frame = naming_part(move.part->name, [&] {
+        // Its digest decides which entries get it, also other builders' entries.
+        const sdk::Secret payload = reader.read_payload(move.blob);
+        if (sdk::sha256(payload) != digest_in(*move.part, move.blob)) {
+          sdk::fail(CLPACK_ERROR_DAMAGED,
+                    "a payload does not have the digest that the index gives");
+        }
         if (record.base == 0 || move.base != 0) return reader.read_compressed(move.blob);
-        return sdk::compress(reader.read_payload(move.blob), kRecompressionLevel);
+        return sdk::compress(payload, kRecompressionLevel);
       });
       writer.add(frame, record.plain_size, move.base);
     }
@@ -152,9 +168,11 @@ Contents join_parts(const std::vector<Part>& parts) {
     std::vector<ProgramDraft> programs = read_drafts(part.reader.index());
     std::string difference = label_difference(merged.label, label);
     if (difference.empty()) difference = program_difference(merged.programs, programs);
+    for (size_t i = 0; difference.empty() && i < programs.size(); ++i) {
+      difference = add_entries(merged.programs[i], programs[i]);
+    }
     if (!difference.empty()) fail("{} does not go with {}: {}", part.name, first.name, difference);
     merged.label.development = merged.label.development || label.development;
-    for (size_t i = 0; i < programs.size(); ++i) add_entries(merged.programs[i], programs[i]);
   }
   return merged;
 }

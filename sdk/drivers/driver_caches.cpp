@@ -5,6 +5,7 @@
 
 #include "sdk/base/failure.hpp"
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
 #include "sdk/platform/process_folder.hpp"
 
@@ -93,7 +94,15 @@ std::string driver_cache_risk(const Device& device, schema::Form form) {
                   "before any OpenCL call",
                   kWayOut);
   }
-  return {};
+  // Once a cleaner has removed the folder, another user can make one of the same name.
+  const auto uses_folder = [&](const auto& one) {
+    return contains(one.value, to_utf8(state.folder));
+  };
+  if (std::ranges::none_of(settings, uses_folder)) return {};
+  const std::string problem = private_folder_problem(state.folder);
+  if (problem.empty()) return {};
+  return concat(kRisk, "its private folder was removed or changed (", problem,
+                "). Restart the product", kWayOut);
 }
 
 }  // namespace clpack::sdk

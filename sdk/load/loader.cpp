@@ -76,7 +76,8 @@ ProgramHandle Loader::build_current(Walks& walks) const {
   for (DeviceWalk& walk : walks) {
     devices.push_back(walk.device());
     payloads.push_back(blaming(walk.device(), [&] { return walk.read_payload(); }));
-    alike = alike && walk.form() == first.form() && &walk.entry() == &first.entry();
+    alike = alike && walk.form() == first.form() && &walk.entry() == &first.entry() &&
+            (!needs_compiler(walk.form()) || std::ranges::equal(payloads.back(), payloads.front()));
     if (!same_flags(pack_.index().settings(walk.entry()), pack_.index().settings(first.entry()))) {
       fail(CLPACK_ERROR_OPTIONS_MISMATCH,
            "these devices' targets were packed with different flags, and a program has one set: "

@@ -51,6 +51,9 @@ std::optional<Number> parse_whole(std::string_view text, Format format) {
 }
 
 std::optional<uint64_t> parse_magnitude(std::string_view text, bool negative) {
+  if (text.size() == 3 && text[0] == '\'' && text[2] == '\'' && text[1] >= ' ' && text[1] <= '~') {
+    return static_cast<uint8_t>(text[1]);
+  }
   const size_t digits = text.find_last_not_of("uUlL") + 1;
   const std::string_view suffix = text.substr(digits);
   // In C, -1u is a large positive number, which nobody means.

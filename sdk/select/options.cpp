@@ -16,6 +16,14 @@ bool is_one_of(char character, std::string_view set) {
   return set.find(character) != std::string_view::npos;
 }
 
+// The size of a literal such as 'a' or '\n' that starts `text` and ends a word; else 0.
+size_t character_literal_size(std::string_view text) {
+  const size_t size = text.starts_with("'\\") ? 4 : 3;
+  const bool is_literal = text.size() >= size && text[0] == '\'' && text[size - 1] == '\'' &&
+                          (text.size() == size || is_one_of(text[size], kWhiteSpace));
+  return is_literal ? size : 0;
+}
+
 // Of flags such as -cl-std=CL2.0, the last one with a name counts.
 void drop_duplicate_flags(std::vector<std::string>& flags) {
   std::set<std::string> seen;
@@ -50,8 +58,13 @@ std::vector<std::string> split_words(std::string_view text) {
     }
     if (!in_word) words.emplace_back();
     in_word = true;
-    // Other backslashes stay, as in a Windows path.
-    if (character == '\\' && i + 1 < text.size() && is_one_of(text[i + 1], "\"'\\ ")) {
+    // Drivers take -DX='0' as the number 48, so those quotes stay. So do a Windows path's
+    // backslashes.
+    const bool starts_value = !quote && i > 0 && text[i - 1] == '=';
+    if (const size_t size = starts_value ? character_literal_size(text.substr(i)) : 0) {
+      words.back() += text.substr(i, size);
+      i += size - 1;
+    } else if (character == '\\' && i + 1 < text.size() && is_one_of(text[i + 1], "\"'\\ ")) {
       words.back() += text[++i];
     } else if (quote == character) {
       quote.reset();

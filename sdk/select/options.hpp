@@ -18,6 +18,7 @@ struct Options {
 };
 
 // Splits at white space. Quotes group, and a backslash makes a quote, backslash or space plain.
+// A character literal after an equals sign keeps its quotes.
 std::vector<std::string> split_words(std::string_view text);
 
 // Throws CLPACK_ERROR_INVALID_ARGUMENT for an open quote or a -D without a name.

@@ -280,6 +280,16 @@ product.load()
     assert traces(sandbox) == []
 
 
+def test_a_folder_that_is_no_longer_private_is_not_used(pack, host):
+    product = host("pocl3").open(pack)
+    folder = Path(product.getenv("POCL_CACHE_DIR")).parent
+    folder.chmod(0o777)
+    with refused("DRIVER_CACHE", "open to other users"):
+        product.load()
+    folder.chmod(0o700)
+    assert product.load().origin == "native"
+
+
 def test_the_folder_outlasts_the_hosts_exit_handlers(sandbox):
     script = """
 import ctypes, sys

@@ -102,6 +102,12 @@ def test_a_constant_that_is_left_out_has_its_default(shared_pack, host):
     assert_adds(product, product.load(), 0)
 
 
+def test_a_character_literal_has_its_value_as_from_source(shared_pack, host):
+    product = host("intel2026").open(shared_pack("intel2026", settings=SEED))
+    for program in (product.load("work", "-DMYID='0'"), product.build_source(ADD, "-DMYID='0'")):
+        assert_adds(product, program, ord("0"))
+
+
 def test_a_value_that_does_not_fit_its_type_is_an_error(shared_pack, host):
     product = host("intel2026").open(shared_pack("intel2026", settings=SEED))
     for value in ("2147483648", "-2147483649", "1.5", "abc", "1+1"):

@@ -296,7 +296,7 @@ def test_a_folder_that_others_control_is_not_used(pack, host, sandbox, root):
         assert why in program.text
         assert [path.stat().st_mtime_ns for path in files_under(sandbox.cache)] == before
 
-    for folder, why in ((root, "open to other users"), (root.parent, "lets any user")):
+    for folder, why in ((root, "open to other users"), (root.parent, "lets other users")):
         folder.chmod(0o777)
         assert_off(why)
         folder.chmod(0o700)

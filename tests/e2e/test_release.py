@@ -98,6 +98,20 @@ def test_a_part_that_differs_is_refused_by_name(pack, project, keys, file, old, 
     assert not out.exists()
 
 
+def test_parts_that_build_one_device_differently_are_refused(project, keys):
+    manifest = MANIFEST + '[target."local:cpu"]\ndefines = { EXTRA = 1 }\n'
+    write_sources(project)
+    parts = [
+        word
+        for name, target in (("plain", "local"), ("extra", "local:cpu"))
+        for word in build_part(project, name, "--target", target, manifest=manifest, driver="pocl7")
+    ]
+    done = project.sandbox.clpack(
+        "merge", *parts, *keys.to_open, *keys.to_pack, "-o", "out", status=1
+    )
+    assert "extra.clpack" in done.stderr and "different options" in done.stderr
+
+
 def test_a_part_with_other_line_ends_merges(pack, project, keys):
     write_sources(project).write("work.cl", "\ufeff" + SOURCE.replace("\n", "\r\n"))
     part = build_part(project, "windows", manifest=MANIFEST.replace("\n", "\r\n"))

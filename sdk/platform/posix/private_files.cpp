@@ -66,8 +66,10 @@ std::string location_problem(const Path& folder) {
   if (status.st_uid != ::geteuid() && status.st_uid != 0) {
     return to_utf8(nearest) + " belongs to another user";
   }
-  if ((status.st_mode & S_IWOTH) != 0 && (status.st_mode & S_ISVTX) == 0) {
-    return to_utf8(nearest) + " lets any user replace what is in it";
+  // Where each user has a group of their own, their folders are often open to it.
+  const mode_t others = S_IWOTH | (status.st_gid == ::getegid() ? 0 : S_IWGRP);
+  if ((status.st_mode & others) != 0 && (status.st_mode & S_ISVTX) == 0) {
+    return to_utf8(nearest) + " lets other users replace what is in it";
   }
   return {};
 }

@@ -62,7 +62,7 @@ bool has_room(const Path& root, uint64_t bytes) {
 bool guards_its_entries(const Path& root) {
   struct stat status {};
   return ::stat(root.c_str(), &status) == 0 &&
-         ((status.st_mode & S_IWOTH) == 0 || (status.st_mode & S_ISVTX) != 0);
+         ((status.st_mode & (S_IWGRP | S_IWOTH)) == 0 || (status.st_mode & S_ISVTX) != 0);
 }
 
 struct FolderNeeds {
