@@ -63,12 +63,14 @@ def assert_same_outputs(built, *launch, tolerance=1e-6, **how):
 
 NOT_FROM_SOURCE = {"cl30_subgroup_extensions", "cl30_subgroups"}
 NOT_IN_LIBCLC = {"cl20_address_queries", "cl20_atomics", "cl20_workgroup", "cl30_atomics"}
+# Driver 580 loses a store through an array of private pointers. clang's route does not.
+WRONG_FROM_SOURCE = {"pointers"}
 
 
 def corpus():
     for name in sorted({path.stem for path in KERNELS.glob("*.cl")} - NOT_FROM_SOURCE):
         yield name, "driver"
-        if name not in NOT_IN_LIBCLC:
+        if name not in NOT_IN_LIBCLC | WRONG_FROM_SOURCE:
             yield name, "clang"
 
 
