@@ -83,9 +83,13 @@ FileLock::Held FileLock::try_take(const Path& path) {
 
 FileLock::Held FileLock::create(const Path& path) {
   const Path unseen = path.parent_path() / ("." + path.filename().native());
+  Held held = std::make_unique<FileLock>(-1);  // now, so that lack of memory leaves no file
   Descriptor file(unseen, kLockFileFlags | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
   if (!file) fail_io("write to", path.parent_path());
-  if (lock_now(file) && std::rename(unseen.c_str(), path.c_str()) == 0) return hold(file);
+  if (lock_now(file) && std::rename(unseen.c_str(), path.c_str()) == 0) {
+    held->handle_ = file.release();
+    return held;
+  }
   const int cause = errno;
   ::unlink(unseen.c_str());
   errno = cause;

@@ -30,6 +30,12 @@ struct HeldFolder {
   Path path;
   FileLock::Held lock;
   void* mapping = MAP_FAILED;
+
+  // Only one that never came into use is destroyed.
+  ~HeldFolder() {
+    if (mapping != MAP_FAILED) ::munmap(mapping, 1);
+    remove_quietly(path);
+  }
 };
 
 // Never destroyed: it is needed after the static destructors.
@@ -73,9 +79,14 @@ struct FolderNeeds {
 std::unique_ptr<HeldFolder> try_root(const Path& root, const FolderNeeds& needs) {
   if (!guards_its_entries(root) || !has_room(root, needs.room)) return nullptr;
   std::string name = root / concat(kProcessFolderPrefix, "XXXXXX");
-  if (::mkdtemp(name.data()) == nullptr) return nullptr;
   auto folder = std::make_unique<HeldFolder>();
-  folder->path = name;
+  if (::mkdtemp(name.data()) == nullptr) return nullptr;
+  try {
+    folder->path = name;
+  } catch (const std::bad_alloc&) {
+    ::rmdir(name.c_str());
+    throw;
+  }
   try {
     if (private_folder_problem(folder->path).empty()) {  // not every file system keeps modes
       folder->lock = FileLock::create(lock_file_of(folder->path));
@@ -83,11 +94,9 @@ std::unique_ptr<HeldFolder> try_root(const Path& root, const FolderNeeds& needs)
                                static_cast<int>(folder->lock->handle()), 0);
     }
   } catch (const Failure&) {
-    folder->mapping = MAP_FAILED;
+    return nullptr;
   }
-  if (folder->mapping != MAP_FAILED) return folder;
-  remove_quietly(folder->path);
-  return nullptr;
+  return folder->mapping != MAP_FAILED ? std::move(folder) : nullptr;
 }
 
 std::unique_ptr<HeldFolder> make_in_best_root(const std::vector<Path>& roots) {
