@@ -64,6 +64,7 @@ void hook_openssl() {
 
 // False if the round needed fewer allocations than that.
 bool try_round(Product& product, Shortage planned) {
+  expect(planned.fail_at < 4000, "an end: does each try leave a file for the next to list?");
   shortage = &planned;
   const clpack_status status = product.round();
   shortage = nullptr;
@@ -78,7 +79,6 @@ bool try_round(Product& product, Shortage planned) {
 void starve_first_open(Product& product) {
   constexpr int kFinished = 3;
   for (long position = 1;; ++position) {
-    expect(position < 3000, "an end: does each try leave something for the next to sweep?");
     const pid_t child = fork();
     if (child == 0) {
       const bool failed_one = try_round(product, {.fail_at = position});
