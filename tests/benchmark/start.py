@@ -146,7 +146,7 @@ def start(bench):
         if bench.options.prepare:
             continue
         runners = {name: partial(one.run, bench, driver) for name, one in field.items()}
-        results = interleave(runners, bench.rounds(9 if kernels.name == "small" else 7))
+        results = interleave(runners, bench.rounds(15))
         _print_times(driver, kernels, results)
         warm = [name for name in (*WARM_CACHES, SAVED) if name in results]
         best = min(warm, key=lambda n: median(run[KERNELS] for run in results[n]), default=None)
