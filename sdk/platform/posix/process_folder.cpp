@@ -180,6 +180,8 @@ void stay_loaded() {
 }  // namespace
 
 ProcessFolder make_process_folder() {
+  // The caller tries again if it ran out of memory after the first call.
+  if (const HeldFolder* made = held_folder) return {made->path, concat(made->lock->handle())};
   const std::vector<Path> roots = process_folder_roots();
   std::unique_ptr<HeldFolder> folder = make_in_best_root(roots);
   if (!folder) {
