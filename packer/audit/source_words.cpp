@@ -5,7 +5,7 @@
 
 #include "packer/audit/strings.hpp"
 #include "packer/audit/words.hpp"
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 #include "sdk/base/text.hpp"
 
 namespace clpack::packer::audit {

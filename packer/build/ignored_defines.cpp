@@ -4,8 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "packer/plan/include_scan.hpp"
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 #include "packer/toolchains/toolchain.hpp"
 #include "sdk/base/text.hpp"
 
@@ -47,10 +46,10 @@ class SourceNames {
 
  private:
   void add(std::string_view text) {
-    const std::string code = without_comments(text);
-    pastes_ = pastes_ || sdk::contains(code, "##") || sdk::contains(code, "%:%:");
+    const std::string code = join_continued_lines(text);
     for (const Token& token : tokenize(code)) {
       words_.emplace(token.text);
+      pastes_ = pastes_ || (token.text == "#" && token.text.data()[1] == '#');
       const bool tested = token.directive.starts_with("if") || token.directive.starts_with("elif");
       if (tested && is_compiler_macro(token.text)) compiler_macros_.emplace(token.text);
     }

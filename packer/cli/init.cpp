@@ -2,8 +2,8 @@
 
 #include "packer/cli/commands.hpp"
 #include "packer/cli/shared_options.hpp"
-#include "packer/plan/include_scan.hpp"
 #include "packer/plan/survey.hpp"
+#include "packer/support/tokens.hpp"
 #include "packer/support/words.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/platform/private_files.hpp"

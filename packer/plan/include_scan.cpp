@@ -1,128 +1,80 @@
 #include "packer/plan/include_scan.hpp"
 
 #include <algorithm>
+#include <span>
 
-#include "sdk/base/text.hpp"
+#include "packer/support/tokens.hpp"
 
 namespace clpack::packer {
 namespace {
 
-constexpr std::string_view kLineBlanks = " \t\f\v";
+using DirectiveTokens = std::span<const Token>;
 
-std::string_view after_blanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(kLineBlanks), text.size()));
-}
-
-std::string_view take_word(std::string_view& text) {
-  text = after_blanks(text);
-  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_identifier_letter));
-  text.remove_prefix(word.size());
-  return word;
-}
-
-// Only the two trigraphs that can make a directive or continue a line matter here.
-std::string join_continued_lines(std::string_view text) {
-  std::string joined;
-  joined.reserve(text.size());
-  for (size_t i = 0; i < text.size(); ++i) {
-    char letter = text[i];
-    if (letter == '?' && (text.substr(i, 3) == "?\?=" || text.substr(i, 3) == "?\?/")) {
-      i += 2;
-      letter = text[i] == '=' ? '#' : '\\';
-    }
-    const size_t next = letter == '\\' ? text.find_first_not_of(kLineBlanks, i + 1) : text.size();
-    if (next < text.size() && text[next] == '\n') {
-      i = next;
-    } else {
-      joined += letter;
-    }
-  }
-  return joined;
-}
-
-// The position after a string or character literal. One that is never closed ends with its line.
-size_t end_of_quoted(std::string_view text, size_t start) {
-  size_t i = start + 1;
-  while (i < text.size() && text[i] != text[start] && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
-  return i < text.size() && text[i] != '\n' ? i + 1 : std::min(i, text.size());
+bool is_string_literal(std::string_view text) {
+  return text.size() > 1 && text.starts_with('"') && text.ends_with('"');
 }
 
 // False if no name is written out there.
-bool add_header_name(std::string_view text, IncludeScan& scan) {
-  text = after_blanks(text);
-  if (!text.starts_with('"') && !text.starts_with('<')) {
-    scan.computed = scan.computed || !text.empty();
+bool add_header_name(DirectiveTokens rest, IncludeScan& scan) {
+  if (rest.empty()) return false;
+  const std::string_view first = rest[0].text;
+  if (first != "<" && !first.starts_with('"')) {
+    scan.computed = true;
     return false;
   }
-  const size_t end = text.find(text[0] == '"' ? '"' : '>', 1);
-  if (end == std::string_view::npos) {
+  std::string_view name;
+  if (is_string_literal(first)) {
+    name = first.substr(1, first.size() - 2);
+  } else if (const auto end = std::ranges::find(rest, ">", &Token::text); end != rest.end()) {
+    name = {first.data() + 1, end->text.data()};
+  } else {
     // Such as <a//b.h>, whose end was taken for a comment.
     scan.computed = scan.builds_names = true;
-  } else if (end > 1) {
-    scan.names.emplace(text.substr(1, end - 1));
   }
+  if (!name.empty()) scan.names.emplace(name);
   return true;
 }
 
 // A name that is no literal needs the # operator, or a > that ends a macro or an argument.
-bool can_build_name(std::string_view text) {
-  if (text.starts_with('#') || text.starts_with("%:")) return true;
-  const std::string_view rest = after_blanks(text.substr(1));
-  return text.starts_with('>') && (rest.empty() || rest[0] == ')' || rest[0] == ',');
+bool can_build_name(std::string_view text, std::string_view next) {
+  return text == "#" || (text == ">" && (next.empty() || next == ")" || next == ","));
 }
 
-void scan_directive(std::string_view line, IncludeScan& scan) {
-  const std::string_view directive = take_word(line);
+// `rest` is what follows the directive's name.
+void scan_directive(std::string_view directive, DirectiveTokens rest, IncludeScan& scan) {
   if (directive == "include" || directive == "include_next" || directive == "import") {
-    if (add_header_name(line, scan)) return;
+    if (add_header_name(rest, scan)) return;
   }
-  while (!line.empty()) {
-    if (line[0] == '"') {
-      const size_t end = end_of_quoted(line, 0);
-      if (end > 2) scan.literals.emplace(line.substr(1, end - 2));
-      line.remove_prefix(end);
-    } else if (line.starts_with("##")) {
-      line.remove_prefix(2);
-    } else if (!is_identifier_letter(line[0])) {
-      scan.builds_names = scan.builds_names || can_build_name(line);
-      line.remove_prefix(1);
-    } else if (take_word(line).starts_with("__has_include") &&
-               after_blanks(line).starts_with('(')) {
-      add_header_name(after_blanks(line).substr(1), scan);
+  for (size_t i = 0; i < rest.size(); ++i) {
+    const std::string_view text = rest[i].text;
+    const std::string_view next = i + 1 < rest.size() ? rest[i + 1].text : "";
+    if (text == "#" && next == "#" && next.data() == text.data() + 1) {
+      ++i;  // pasting
+    } else if (text.starts_with("__has_include") && next == "(") {
+      constexpr size_t kLongestName = 256;  // in tokens, so that a line of these is not quadratic
+      add_header_name(rest.subspan(i + 2, std::min(rest.size() - i - 2, kLongestName)), scan);
+    } else if (is_string_literal(text) && text.size() > 2) {
+      scan.literals.emplace(text.substr(1, text.size() - 2));
+    } else if (can_build_name(text, next)) {
+      scan.builds_names = true;
     }
   }
 }
 
 }  // namespace
 
-std::string without_comments(std::string_view text) {
-  const std::string joined = join_continued_lines(text);
-  std::string code;
-  code.reserve(joined.size());
-  for (size_t i = 0; i < joined.size();) {
-    const size_t start = std::min(joined.find_first_of("/\"'", i), joined.size());
-    code.append(joined, i, start - i);
-    if (start == joined.size()) break;
-    if (joined.compare(start, 2, "//") == 0) {
-      i = joined.find('\n', start);
-    } else if (joined.compare(start, 2, "/*") == 0) {
-      i = std::min(joined.find("*/", start + 2), joined.size()) + 2;
-      code += ' ';
-    } else {
-      i = joined[start] == '/' ? start + 1 : end_of_quoted(joined, start);
-      code.append(joined, start, i - start);
-    }
-  }
-  return code;
-}
-
 IncludeScan scan_includes(std::string_view text) {
   IncludeScan scan;
-  const std::string code = without_comments(text);
-  for (std::string_view line : sdk::split(code, "\n")) {
-    line = after_blanks(line);
-    if (line.starts_with('#')) scan_directive(line.substr(1), scan);
-    if (line.starts_with("%:")) scan_directive(line.substr(2), scan);
+  const std::string code = join_continued_lines(text);
+  const std::vector<Token> tokens = tokenize(code);
+  for (auto first = tokens.begin(); first != tokens.end();) {
+    const std::string_view directive = first->directive;
+    const auto end = std::find_if(first, tokens.end(), [&](const Token& token) {
+      return token.directive.data() != directive.data();
+    });
+    if (!directive.empty())
+      scan_directive(directive, {first + 2, end}, scan);  // past # and its name
+    first = end;
   }
   return scan;
 }

@@ -17,12 +17,4 @@ struct IncludeScan {
 // `text` has LF line ends.
 IncludeScan scan_includes(std::string_view text);
 
-// Continued lines are joined, trigraphs replaced, and each comment is one space.
-std::string without_comments(std::string_view text);
-
-inline bool is_identifier_letter(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z');
-}
-
 }  // namespace clpack::packer

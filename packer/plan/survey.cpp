@@ -4,7 +4,7 @@
 #include <set>
 
 #include "packer/plan/inputs.hpp"
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 #include "packer/toolchains/toolchain.hpp"
 #include "sdk/base/parallel.hpp"
 #include "sdk/base/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "packer/support/tokens.hpp"
 #include "packer/toolchains/flags.hpp"
-#include "packer/toolchains/tokens.hpp"
 #include "sdk/base/text.hpp"
 
 namespace clpack::packer {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 #include "sdk/base/text.hpp"
 
 namespace clpack::packer {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/select/constants.hpp"
 

@@ -1,8 +1,6 @@
-#include "packer/toolchains/tokens.hpp"
+#include "packer/support/tokens.hpp"
 
 #include <algorithm>
-
-#include "packer/plan/include_scan.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -46,6 +44,30 @@ size_t token_length(std::string_view rest) {
 }
 
 }  // namespace
+
+// Only the two trigraphs that can make a directive or continue a line matter here.
+std::string join_continued_lines(std::string_view text) {
+  std::string joined;
+  joined.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    char letter = text[i];
+    if (letter == '?' && (text.substr(i, 3) == "?\?=" || text.substr(i, 3) == "?\?/")) {
+      i += 2;
+      letter = text[i] == '=' ? '#' : '\\';
+    }
+    if (letter == '%' && text.substr(i, 2) == "%:") {
+      ++i;
+      letter = '#';
+    }
+    const size_t next = letter == '\\' ? text.find_first_not_of(" \t\f\v", i + 1) : text.size();
+    if (next < text.size() && text[next] == '\n') {
+      i = next;
+    } else {
+      joined += letter;
+    }
+  }
+  return joined;
+}
 
 std::vector<Token> tokenize(std::string_view source) {
   std::vector<Token> tokens;

@@ -1,6 +1,7 @@
 // Just enough of a lexer to find the identifiers of OpenCL C that has not been preprocessed.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,5 +16,14 @@ struct Token {
 
 // Comments give no token, and a string or a number gives one.
 std::vector<Token> tokenize(std::string_view source);
+
+// Joins continued lines and spells every # plainly, for a reader that must miss no directive or
+// name.
+std::string join_continued_lines(std::string_view text);
+
+inline bool is_identifier_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
+}
 
 }  // namespace clpack::packer
