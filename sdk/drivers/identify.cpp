@@ -1,5 +1,6 @@
 // Asks a driver for all that selection may know of a device.
 #include <charconv>
+#include <mutex>
 
 #include "sdk/base/text.hpp"
 #include "sdk/drivers/opencl.hpp"
@@ -94,6 +95,9 @@ void add_features(cl_device_id id, Device& device) {
 }  // namespace
 
 Device identify(cl_device_id id) {
+  // Clover's answers change, in size too, while another thread asks the same.
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
   cl_platform_id platform = platform_of(id);
   Device device;
   device.platform = platform_text(platform, CL_PLATFORM_NAME);
