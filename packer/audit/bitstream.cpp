@@ -115,7 +115,8 @@ class BitstreamWalker {
     for (size_t i = 1; i < fields.size(); ++i) {
       if (fields[i].encoding == kArray) {
         // Elements of no width would let a few bits ask for any amount of work.
-        if (++i != fields.size() - 1 || fields[i].encoding == kLiteral) fail_damaged_bitcode();
+        ++i;
+        if (i != fields.size() - 1 || fields[i].encoding == kLiteral) fail_damaged_bitcode();
         array(fields[i]);
       } else if (fields[i].encoding == kBlob) {
         const uint64_t size = bits_.variable(6);

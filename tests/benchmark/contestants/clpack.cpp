@@ -24,6 +24,7 @@ void start_product(const std::string& mode, const Plan& plan) {
   if (mode == "prepare") pack.prepare(session.context, {session.device});
   if (mode == "batch") {
     std::vector<clpack::Request> requests;
+    requests.reserve(plan.programs.size());
     for (const ProgramPlan& program : plan.programs) requests.push_back({program.name, ""});
     clpack::LoadOptions how;
     how.threads = CLPACK_ALL_CORES;
@@ -34,6 +35,7 @@ void start_product(const std::string& mode, const Plan& plan) {
     }
   }
   std::vector<cl_program> programs;
+  programs.reserve(loaded.size());
   for (clpack::Program& program : loaded) programs.push_back(program.release());
   session.finish(plan, programs);
   for (const auto& program : loaded) report("origin", clpack::to_string(program.origin()));

@@ -76,7 +76,8 @@ template <auto& Create>
 cl_program create_with_il(cl_context context, const void* module, size_t size, cl_int* error) {
   call_detail = save_payload({static_cast<const char*>(module), size});
   if (rule("stand_in")) return stand_in(context, error);
-  return Create(context, module, size, error);
+  const decltype(&clCreateProgramWithIL) create = Create;
+  return create(context, module, size, error);
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
