@@ -10,6 +10,7 @@ namespace clpack::sdk {
 
 // Our own library context, so that the host's providers and configuration do not matter.
 OSSL_LIB_CTX* crypto_context();
+const OSSL_PROVIDER* crypto_provider();  // OpenSSL's default one, in that context
 
 // Drops the errors that OpenSSL queues while it lives, and keeps the host's.
 class ErrorQueueGuard {

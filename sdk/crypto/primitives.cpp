@@ -3,15 +3,12 @@
 #include <openssl/core_names.h>
 #include <openssl/rand.h>
 
-#include <climits>
-
 #include "sdk/base/failure.hpp"
 #include "sdk/crypto/openssl.hpp"
 
 namespace clpack::sdk {
 namespace {
 
-using CipherContext = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
 using DigestContext = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
 
 // Looking an algorithm up costs more than a short use of it, so each is fetched once.
@@ -58,25 +55,6 @@ Secret hmac_sha256(ByteView key, Parts parts, ByteView last = {}) {
   return mac;
 }
 
-void feed_cipher(EVP_CIPHER_CTX* context, ByteView input, uint8_t* output) {
-  if (input.empty()) return;
-  if (input.size() > INT_MAX) fail(CLPACK_ERROR_LIMIT, "cannot encrypt 2 GiB or more at once");
-  int written = 0;
-  check_openssl(EVP_CipherUpdate(context, output, &written, input.data(),
-                                 static_cast<int>(input.size())) == 1,
-                "AES-GCM");
-}
-
-CipherContext start_cipher(ByteView key, const Nonce& nonce, ByteView associated, bool encrypt) {
-  CipherContext context(EVP_CIPHER_CTX_new());
-  check_openssl(context && key.size() == kKeySize &&
-                    EVP_CipherInit_ex2(context.get(), fetched<EVP_CIPHER_fetch>("AES-256-GCM"),
-                                       key.data(), nonce.data(), encrypt ? 1 : 0, nullptr) == 1,
-                "AES-GCM");
-  feed_cipher(context.get(), associated, nullptr);
-  return context;
-}
-
 }  // namespace
 
 void fill_random(MutableBytes bytes) {
@@ -102,35 +80,6 @@ Secret hkdf_expand(ByteView key, Parts info, size_t size) {
   Secret block = hmac_sha256(key, info, little_endian(uint8_t{1}));
   block.truncate(size);
   return block;
-}
-
-Bytes aead_seal(ByteView key, const Nonce& nonce, ByteView plaintext, ByteView associated) {
-  const ErrorQueueGuard guard;
-  const CipherContext context = start_cipher(key, nonce, associated, true);
-  Bytes sealed(plaintext.size() + kTagSize);
-  feed_cipher(context.get(), plaintext, sealed.data());
-  uint8_t* const tag = sealed.data() + plaintext.size();
-  int written = 0;
-  check_openssl(EVP_CipherFinal_ex(context.get(), tag, &written) == 1 &&
-                    EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_AEAD_GET_TAG, kTagSize, tag) == 1,
-                "AES-GCM");
-  return sealed;
-}
-
-std::optional<Secret> aead_open(ByteView key, const Nonce& nonce, Secret sealed,
-                                ByteView associated) {
-  if (sealed.size() < kTagSize) return std::nullopt;
-  const ErrorQueueGuard guard;
-  const CipherContext context = start_cipher(key, nonce, associated, false);
-  const size_t size = sealed.size() - kTagSize;
-  uint8_t* const tag = sealed.data() + size;
-  feed_cipher(context.get(), {sealed.data(), size}, sealed.data());
-  check_openssl(EVP_CIPHER_CTX_ctrl(context.get(), EVP_CTRL_AEAD_SET_TAG, kTagSize, tag) == 1,
-                "AES-GCM");
-  int written = 0;
-  if (EVP_CipherFinal_ex(context.get(), tag, &written) != 1) return std::nullopt;
-  sealed.truncate(size);
-  return sealed;
 }
 
 bool ed25519_verify(const PublicKey& key, ByteView message, const Signature& signature) {

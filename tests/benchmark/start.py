@@ -151,7 +151,8 @@ def start(bench):
         warm = [name for name in (*WARM_CACHES, SAVED) if name in results]
         best = min(warm, key=lambda n: median(run[KERNELS] for run in results[n]), default=None)
         pairs = [(best, name) for name in (BATCH, BATCH_FIRST, SINGLE)]
-        pairs += [(SINGLE, RAW), (SINGLE, RAW_FIRST), (CACHED, RAW), (SAVED_FIRST, SINGLE)]
+        pairs += [(SINGLE, RAW), (SINGLE, RAW_FIRST), (SAVED_FIRST, SINGLE)]
+        pairs += [(CACHED, RAW), (CACHED, RAW_FIRST)]
         _print_ratios(results, pairs)
 
 
