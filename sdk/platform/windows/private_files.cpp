@@ -16,22 +16,6 @@ FileLock::Held open_alone(const Path& path, DWORD creation) {
 
 }  // namespace
 
-std::vector<Path> entries_of(const Path& folder, size_t most) {
-  std::vector<Path> entries;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end;
-       !error && entry != end && entries.size() < most; entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
-bool remove_quietly(const Path& path) {
-  std::error_code error;
-  const uintmax_t removed = std::filesystem::remove_all(path, error);
-  return !error && removed > 0;
-}
-
 Path user_cache_folder() {
   const Path folder = path_from_utf8(environment_variable("LOCALAPPDATA"));
   return folder.is_absolute() ? folder : Path();
