@@ -20,7 +20,6 @@ target_link_libraries(clpack_packer
                       PUBLIC clpack_core fmt::fmt nlohmann_json::nlohmann_json SPIRV-Tools-opt
                              SPIRV-Tools-static
                       PRIVATE tomlplusplus::tomlplusplus)
-include(audit/dependencies.cmake OPTIONAL)
 include(seal/dependencies.cmake)
 add_subdirectory(llvm)
 

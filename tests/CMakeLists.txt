@@ -24,7 +24,5 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 foreach(folder fuzz benchmark)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

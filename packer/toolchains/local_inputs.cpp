@@ -6,6 +6,7 @@
 #include "packer/toolchains/flags.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/unfuse.hpp"
+#include "sdk/select/candidates.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -24,8 +25,8 @@ LocalInput spirv_input(const Job& job, const sdk::Device& device, const Tools& t
   const std::string prefix = vendor_flag_prefix(device);
   SpirvModule module = SpirvCompiler(tools).compile(job, device.features, prefix);
   if (std::ranges::count(device.spirv_versions, module.version) == 0) {
-    throw DriverRefusal(fmt::format("the driver does not take SPIR-V {}.{}", module.version >> 16U,
-                                    module.version >> 8U & 0xFFU));
+    throw DriverRefusal("the driver does not take SPIR-V " +
+                        sdk::spirv_version_name(module.version));
   }
   sdk::unfuse_spirv(module.bytes, device);
   return input_of_module(DriverInput::Spirv, std::move(module), local_replay(job, device));

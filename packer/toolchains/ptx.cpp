@@ -206,7 +206,7 @@ Ptx read_ptx(ByteView file, std::optional<int> max_registers) {
   constexpr size_t kLargestMegabytes = 128;
   if (file.size() > kLargestMegabytes << 20) fail("PTX may have at most {} MB", kLargestMegabytes);
   std::string_view text = sdk::text_of(file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = sdk::without_byte_order_mark(text);
   // An editor adds its line end after the NUL that `extract` wrote.
   text = text.substr(0, text.find_last_not_of(std::string_view("\0\r\n", 3)) + 1);
   const std::vector<PtxToken> tokens = tokenize_ptx(text);

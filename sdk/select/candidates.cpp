@@ -11,10 +11,6 @@
 namespace clpack::sdk {
 namespace {
 
-std::string spirv_version_name(uint32_t version) {
-  return concat(version >> 16, '.', (version >> 8) & 0xff);
-}
-
 std::string spirv_mismatch(const schema::Target& target, const Device& device) {
   if (device.spirv_versions.empty()) return "the driver takes no SPIR-V";
   const uint32_t newest = std::ranges::max(device.spirv_versions);
@@ -59,6 +55,10 @@ Fit fit_target(const schema::Target& target, const Device& device) {
 }
 
 }  // namespace
+
+std::string spirv_version_name(uint32_t version) {
+  return concat(version >> 16, '.', (version >> 8) & 0xff);
+}
 
 clpack_origin origin_of(schema::Form form) {
   if (form == schema::Form::Spirv) return CLPACK_ORIGIN_SPIRV;

@@ -15,6 +15,9 @@ struct Candidate {
   std::string mismatch;                       // why it is not for this device; empty if it is
 };
 
+// 0x10200 is "1.2".
+std::string spirv_version_name(uint32_t version);
+
 clpack_origin origin_of(schema::Form form);
 
 // Every entry of the variant: those that fit first, the best first.
