@@ -1,5 +1,6 @@
 // Intel's CPU runtime. It has no cache.
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/spirv/stack_alignment.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -31,7 +32,11 @@ class IntelCpu final : public Vendor {
 
   bool knows_all_caches(const Device& /*device*/) const override { return true; }
 
-  bool aligns_stack_only_from_source() const override { return true; }
+  // Kernels from SPIR-V get a less aligned stack than those from source. They then save vector
+  // registers across cache lines, which slows them.
+  Secret adapt_spirv(Secret module, const Device& device) const override {
+    return Vendor::adapt_spirv(spirv::with_aligned_stacks(module), device);
+  }
 };
 
 }  // namespace

@@ -1,6 +1,10 @@
 // Mesa's two OpenCL drivers, Clover and rusticl.
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/spirv/contraction.hpp"
+#include "sdk/spirv/optional_fma.hpp"
+#include "sdk/spirv/reader.hpp"
+#include "sdk/spirv/typed_copies.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -35,6 +39,16 @@ void open_rusticls_cache(cl_device_id id) {
     compile_program(program.get(), {&id, 1}, "-no-such-option");
   } catch (const Refusal&) {
     return;
+  }
+}
+
+// Clover validates a module as if no device had cl_khr_fp16. It computes with halves all the same.
+void declare_halves_as_storage(MutableBytes module) {
+  for (const spirv::Instruction instruction : spirv::Module(module)) {
+    if (instruction.opcode() != spirv::Op::Capability) return;
+    if (!instruction.has(0, spirv::Capability::Float16)) continue;
+    spirv::set_operand(module, instruction, 0,
+                       static_cast<uint32_t>(spirv::Capability::Float16Buffer));
   }
 }
 
@@ -80,8 +94,17 @@ class Mesa final : public Vendor {
 
   bool knows_all_caches(const Device& /*device*/) const override { return true; }
 
-  // Mesa's fma() is libclc's software version, made of integer operations and inlined at every use.
-  bool emulates_fma(const Device& /*device*/) const override { return true; }
+  Secret adapt_spirv(Secret module, const Device& device) const override {
+    // Mesa's fma() is libclc's software version, made of integer operations.
+    spirv::replace_optional_fma_with_mad(module);
+    // Without this mode, which its own builds of source have, it takes (a+b)-a for b.
+    module = spirv::with_contraction_off(module);
+    if (device.platform == "Clover") {
+      declare_halves_as_storage(module);
+      module = spirv::with_typed_copies(module);
+    }
+    return Vendor::adapt_spirv(std::move(module), device);
+  }
 };
 
 }  // namespace

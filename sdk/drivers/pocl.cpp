@@ -3,8 +3,10 @@
 
 #include "sdk/base/limits.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/platform/private_files.hpp"
+#include "sdk/spirv/reader.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -56,8 +58,29 @@ class PoclLayout final : public FolderLayout {
   static constexpr const char* kBuildStamp = "last_accessed";  // touched after each build
 };
 
-bool is_pocl_6(const Device& device) {
-  return device.is_cpu && device.driver_version.starts_with("6.");
+// PoCL 6 builds SPIR-V that has wait_group_events, and then aborts the process at the first launch.
+// And it gets a barrier in a `noinline` function wrong.
+void adapt_to_pocl_6(MutableBytes module) {
+  constexpr size_t kFunctionControl = 2;  // the operand
+  for (const spirv::Instruction instruction : spirv::Module(module)) {
+    if (instruction.opcode() == spirv::Op::GroupWaitEvents) {
+      throw Refusal("this driver cannot run wait_group_events from SPIR-V");
+    }
+    if (instruction.opcode() != spirv::Op::Function) continue;
+    const uint32_t control = instruction.operand(kFunctionControl);
+    spirv::set_operand(module, instruction, kFunctionControl,
+                       control & ~spirv::function_control::kDontInline);
+  }
+}
+
+// Whether another variable may overwrite a private one whose lifetime has ended in one work-item.
+// translate/pocl7.hpp explains the fault.
+bool ends_lifetimes_early(const Device& device) {
+  return device.is_cpu && !version_at_least(device.driver_version, "7.2");
+}
+
+bool is_lifetime_end(const spirv::Instruction& instruction) {
+  return instruction.opcode() == spirv::Op::LifetimeStop;
 }
 
 class Pocl final : public Vendor {
@@ -92,15 +115,13 @@ class Pocl final : public Vendor {
   // For a GPU or a remote device, PoCL passes the code to another driver.
   bool knows_all_caches(const Device& device) const override { return device.is_cpu; }
 
-  // translate/pocl7.hpp explains the faults.
-  bool ends_lifetimes_early(const Device& device) const override {
-    return device.is_cpu && !version_at_least(device.driver_version, "7.2");
+  Secret adapt_spirv(Secret module, const Device& device) const override {
+    if (device.is_cpu && device.driver_version.starts_with("6.")) adapt_to_pocl_6(module);
+    if (ends_lifetimes_early(device)) {
+      module.truncate(spirv::remove_instructions(module, is_lifetime_end));
+    }
+    return Vendor::adapt_spirv(std::move(module), device);
   }
-
-  bool aborts_on_spirv_event_waits(const Device& device) const override {
-    return is_pocl_6(device);
-  }
-  bool needs_barriers_inlined(const Device& device) const override { return is_pocl_6(device); }
 
   Dialect text_dialect(const Device& device) const override {
     return ends_lifetimes_early(device) && version_at_least(device.driver_version, "7.0")

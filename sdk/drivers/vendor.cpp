@@ -1,10 +1,18 @@
 #include "sdk/drivers/vendor.hpp"
 
 #include "sdk/platform/platform.hpp"
+#include "sdk/spirv/optional_fma.hpp"
+#include "sdk/spirv/wrap_hints.hpp"
 
 namespace clpack::sdk {
 
-bool Vendor::emulates_fma(const Device& device) const { return device.is_cpu && !host_has_fma(); }
+Secret Vendor::adapt_spirv(Secret module, const Device& device) const {
+  if (device.is_cpu && !host_has_fma()) spirv::replace_optional_fma_with_mad(module);
+  if (!device.features.contains(spirv::kWrapHintFeature)) {
+    module.truncate(spirv::remove_wrap_hints(module));
+  }
+  return module;
+}
 
 std::span<const Vendor* const> known_vendors() {
   // PoCL and Mesa come first: they also drive the others' hardware.

@@ -91,21 +91,9 @@ class Vendor {
   // Whether the settings above cover all that stores code for this device.
   virtual bool knows_all_caches(const Device& /*device*/) const { return false; }
 
-  // Whether the device's fma() is done in software, and so is many times slower than a*b+c.
-  virtual bool emulates_fma(const Device& device) const;
-
-  // Whether kernels built from SPIR-V get a less aligned stack than those built from source. They
-  // then save vector registers across cache lines, which slows them.
-  virtual bool aligns_stack_only_from_source() const { return false; }
-
-  // It lets another variable overwrite a private one whose lifetime has ended in one work-item.
-  virtual bool ends_lifetimes_early(const Device& /*device*/) const { return false; }
-
-  // It builds SPIR-V that has wait_group_events, and then aborts the process at the first launch.
-  virtual bool aborts_on_spirv_event_waits(const Device& /*device*/) const { return false; }
-
-  // From SPIR-V, a `noinline` function that has a barrier gives wrong results.
-  virtual bool needs_barriers_inlined(const Device& /*device*/) const { return false; }
+  // Rewrites a module into the form that the device's driver takes best. Throws Refusal if no form
+  // would do. An override ends by calling this one, which does what any driver may need.
+  virtual Secret adapt_spirv(Secret module, const Device& device) const;
 
   // Of the OpenCL C that the device is given in place of SPIR-V.
   virtual Dialect text_dialect(const Device& /*device*/) const { return Dialect::standard; }

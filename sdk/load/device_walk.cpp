@@ -5,7 +5,6 @@
 #include "sdk/base/failure.hpp"
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/drivers/program.hpp"
-#include "sdk/drivers/spirv_dialect.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/specialize.hpp"
 #include "sdk/select/identity.hpp"
@@ -138,7 +137,8 @@ Secret DeviceWalk::read_from_pack() {
     payload = translate(payload);
     assembled = vendor.compile(device_.identity, payload, text_options());
   } else if (!steps_[current_].leaves_assembling_to_driver) {
-    if (form() == schema::Form::Spirv) payload = adapt_spirv(std::move(payload), device_.identity);
+    if (form() == schema::Form::Spirv)
+      payload = vendor.adapt_spirv(std::move(payload), device_.identity);
     assembled = vendor.assemble(device_.id, device_.identity, payload);
   }
   if (pack_.cache() != nullptr) {

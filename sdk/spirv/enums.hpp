@@ -83,10 +83,12 @@ enum class Op : uint32_t {
   AssumeTrueKHR = 5630, ExpectKHR = 5631, DecorateString = 5632, AtomicFAddEXT = 6035,
 };
 
+enum class Capability : uint32_t { Float16Buffer = 8, Float16 = 9 };
+
 enum class Decoration : uint32_t {
   SpecId = 1, CPacked = 10, BuiltIn = 11, Volatile = 21, Constant = 22, SaturatedConversion = 28,
-  FuncParamAttr = 38, FPRoundingMode = 39, LinkageAttributes = 41, Alignment = 44, AlignmentId = 46,
-  NoSignedWrap = 4469, NoUnsignedWrap = 4470,
+  FuncParamAttr = 38, FPRoundingMode = 39, FPFastMathMode = 40, LinkageAttributes = 41,
+  Alignment = 44, AlignmentId = 46, NoSignedWrap = 4469, NoUnsignedWrap = 4470,
 };
 
 enum class StorageClass : uint32_t {
@@ -94,9 +96,9 @@ enum class StorageClass : uint32_t {
 };
 
 enum class ExecutionMode : uint32_t {
-  LocalSize = 17, LocalSizeHint = 18, VecTypeHint = 30, Initializer = 33, Finalizer = 34,
-  SubgroupSize = 35, LocalSizeId = 38, LocalSizeHintId = 39, DenormFlushToZero = 4460,
-  RoundingModeRTZ = 4463,
+  LocalSize = 17, LocalSizeHint = 18, VecTypeHint = 30, ContractionOff = 31, Initializer = 33,
+  Finalizer = 34, SubgroupSize = 35, LocalSizeId = 38, LocalSizeHintId = 39,
+  DenormFlushToZero = 4460, RoundingModeRTZ = 4463,
 };
 
 enum class BuiltIn : uint32_t {
@@ -133,6 +135,12 @@ constexpr uint32_t kLocalMemory = 0x100;
 constexpr uint32_t kGlobalMemory = 0x200;
 constexpr uint32_t kImageMemory = 0x800;
 }  // namespace semantics
+
+// The bits of Memory Operands.
+namespace memory_access {
+constexpr uint32_t kVolatile = 0x1;
+constexpr uint32_t kAligned = 0x2;
+}  // namespace memory_access
 
 // The bits of Function Control.
 namespace function_control {

@@ -39,6 +39,19 @@ void reinterpret_bits(const Operation& op) {
   op.yield("as_", type, '(', from.type->is_pointer() ? "(ulong)" : "", from, ')');
 }
 
+// On Mesa a null pointer to private or local memory is not address 0, yet its clang folds the cast
+// of one to 0. A call keeps it from that.
+void convert_to_address(const Operation& op) {
+  const Type& pointer = *op[2].type;
+  const bool is_null = op.unit.module.definition(op.word(2)).opcode() == Op::ConstantNull;
+  if (!is_null || op.unit.constant_depth > 0) return op.yield('(', op.type(), ")(ulong)", op[2]);
+  const std::string name = op.unit.output.name("null_address", op.word(2));
+  if (op.unit.output.is_new(name)) {
+    op.unit.output.declare("static inline ulong ", name, '(', pointer, " p){return (ulong)p;}\n");
+  }
+  op.yield('(', op.type(), ')', name, '(', op[2], ')');
+}
+
 void cast_if_in_space(const Operation& op) {
   const StorageClass storage = op.type().storage;
   op.yield('(', op.type(), ")to_",
@@ -70,6 +83,8 @@ bool translate_conversion(const Operation& op) {
       convert_number(op, true, true);
       return true;
     case Op::ConvertPtrToU:
+      convert_to_address(op);
+      return true;
     case Op::ConvertUToPtr:
       op.yield('(', op.type(), ")(ulong)", op[2]);
       return true;

@@ -11,8 +11,8 @@ namespace {
 // An instruction's Memory Operands.
 struct MemoryAccess {
   MemoryAccess(const Operation& op, size_t index, uint64_t natural_alignment) {
-    constexpr uint32_t kVolatile = 1;
-    constexpr uint32_t kAligned = 2;
+    using spirv::memory_access::kAligned;
+    using spirv::memory_access::kVolatile;
     const uint32_t mask = op.word_or(index, 0);
     is_volatile = (mask & kVolatile) != 0;
     alignment = (mask & kAligned) != 0 ? op.word(index + 1) : natural_alignment;

@@ -30,19 +30,8 @@ from support.machine import ALL_DRIVERS, tool
 DRIVERS = (*REFERENCE_DRIVERS, *(one for one in ALL_DRIVERS if one not in REFERENCE_DRIVERS))
 ORIGINS = ("spirv", "native", "translated")
 
-# Kernels that an older driver builds from source, and not as well from a pack.
-KNOWN_FAULTS = {
-    ("doubles", "clover"): "a sum of doubles differs in its last bit",
-    ("half_arithmetic", "clover"): "it refuses SPIR-V that computes with halves",
-    ("ifdef_fp16", "clover", "spirv"): "it refuses SPIR-V that computes with halves",
-    ("volatile_objects", "clover"): "it crashes on a copy of a private struct",
-    ("pointer_retyping", "rusticl"): "it gets the translation wrong, unlike the other drivers",
-    ("cl20_address_queries", "rusticl", "native"): "it does not list OpenCL C 2.0's features",
-    ("cl20_atomics", "rusticl", "native"): "it does not list OpenCL C 2.0's features",
-    ("cl20_program_variables", "pocl3", "native"): "it does not list OpenCL C 2.0's features",
-    ("cl30_subgroup_extensions", "pocl6", "spirv"): "it does not list an extension that is used",
-    ("async_copies", "pocl6", "spirv"): "it would abort, so the load is translated",
-}
+# The driver cannot run these from SPIR-V, so a load of that target is translated.
+TRANSLATED = {("async_copies", "pocl6"), ("cl30_subgroup_extensions", "pocl6")}
 
 
 def cases():
@@ -69,11 +58,12 @@ def test_kernel_matches_its_source_build(request, comparison, source_result, nam
     expected = source_result(name, driver)
     if isinstance(expected, Failure):
         pytest.skip(f"{driver} has no sound source build of the kernel")
-    if fault := KNOWN_FAULTS.get((name, driver)) or KNOWN_FAULTS.get((name, driver, origin)):
-        request.applymarker(pytest.mark.xfail(reason=f"{driver}: {fault}"))
     names = selected_names(request, driver, origin)
     built = [CORPUS[one] for one in names if not isinstance(source_result(one, driver), Failure)]
     comparison.pack(driver, origin, built)
+    if origin == "spirv" and (name, driver) in TRANSLATED:
+        assert isinstance(comparison.from_pack(driver, origin, CORPUS[name]), Failure)
+        origin = "translated"
     result = comparison.from_pack(driver, origin, CORPUS[name])
     assert_same_result(result, expected, CORPUS[name].tolerance)
 
@@ -101,6 +91,12 @@ def test_kernel_is_compared_on_some_driver(source_result, name):
         ("kernel_calls_kernel", "clover", "native"),
         ("fast_math", "clover", "spirv"),
         ("fast_math", "clover", "native"),
+        ("doubles", "clover", "spirv"),
+        ("half_arithmetic", "clover", "spirv"),
+        ("volatile_objects", "clover", "spirv"),
+        ("pointer_retyping", "rusticl", "translated"),
+        ("cl20_atomics", "rusticl", "native"),
+        ("cl20_program_variables", "pocl3", "native"),
     ],
 )
 def test_a_sample_on_the_other_drivers(comparison, source_result, name, driver, origin):

@@ -7,9 +7,11 @@
 #include "sdk/load/specialize.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/spirv/contraction.hpp"
 #include "sdk/spirv/one_kernel.hpp"
 #include "sdk/spirv/reader.hpp"
 #include "sdk/spirv/stack_alignment.hpp"
+#include "sdk/spirv/typed_copies.hpp"
 #include "sdk/translate/translate.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -179,7 +181,10 @@ void fuzz_translate(ByteView input) {
     }
   };
   accepts([&] { translate(input); });
-  accepts([&] { sdk::spirv::with_aligned_stacks(input); });
+  for (const auto edit : {sdk::spirv::with_aligned_stacks, sdk::spirv::with_contraction_off,
+                          sdk::spirv::with_typed_copies}) {
+    accepts([&] { edit(input); });
+  }
   for (const auto instruction : sdk::spirv::Module(input)) {
     if (instruction.opcode() != sdk::spirv::Op::EntryPoint) continue;
     if (const auto cut = sdk::spirv::cut_to_kernel(input, instruction.text(2))) translate(*cut);

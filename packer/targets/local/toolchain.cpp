@@ -18,7 +18,6 @@
 #include "packer/targets/spirv/module.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/drivers/program.hpp"
-#include "sdk/drivers/spirv_dialect.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/identity.hpp"
@@ -63,7 +62,7 @@ class LocalToolchain : public Toolchain {
   }
 
   Compiled compile(const Job& job) const override {
-    const SpirvModule module = compile_spirv(compiler_, job, machine());
+    const SpirvModule module = compile_spirv(compiler_, job, machine(job));
     Compiled compiled{{}, module.notes};
     if (std::ranges::count(device_.spirv_versions, module.version) > 0) {
       try {
@@ -75,7 +74,7 @@ class LocalToolchain : public Toolchain {
       }
     }
     try {
-      compiled.payloads.push_back(build(job, module, text_request(module)));
+      compiled.payloads.push_back(build_from_text(job, module));
       return compiled;
     } catch (const std::runtime_error& error) {
       compiled.notes.push_back(shortened(error.what()));
@@ -84,13 +83,21 @@ class LocalToolchain : public Toolchain {
   }
 
  private:
-  Machine machine() const {
+  // A 3.0 driver may take -cl-std=CL2.0, and so features that its device does not list.
+  bool may_have_unlisted_features(const Strings& flags) const {
+    return language_of(flags) == 200 && device_.features.contains(version_feature(300));
+  }
+
+  Machine machine(const Job& job) const {
     Machine machine = spirv_machine(device_.features, flag_prefix_of(vendor_));
+    if (may_have_unlisted_features(job.flags)) {
+      machine.features.insert(sdk::kOpenClC2Features.begin(), sdk::kOpenClC2Features.end());
+    }
     machine.features.insert(sdk::driver_feature(vendor_.name()));
-    machine.own_macros = [this](Strings names, const Job& job) {
+    machine.own_macros = [this](Strings names, const Job& asking) {
       // The device has already listed its features.
       std::erase_if(names, [](const auto& name) { return is_feature_macro(name, 300); });
-      return probe_.ask(names, has_language_flag(job.flags) ? replay(job.flags) : "");
+      return probe_.ask(names, has_language_flag(asking.flags) ? replay(asking.flags) : "");
     };
     return machine;
   }
@@ -102,20 +109,30 @@ class LocalToolchain : public Toolchain {
 
   DriverRequest spirv_request(const SpirvModule& module) const {
     try {
-      const sdk::Secret adapted = sdk::adapt_spirv(sdk::Secret(module.bytes), device_);
+      const sdk::Secret adapted = vendor_.adapt_spirv(sdk::Secret(module.bytes), device_);
       return {DriverInput::Spirv, {adapted.begin(), adapted.end()}, replay(module.flags)};
     } catch (const sdk::Refusal& refusal) {
       throw DriverRefusal(refusal.what());
     }
   }
 
-  DriverRequest text_request(const SpirvModule& module) const {
+  Payload build_from_text(const Job& job, const SpirvModule& module) const {
     const sdk::Translation translation =
         sdk::translate_to_opencl_c(module.bytes, vendor_.text_dialect(device_));
-    return {DriverInput::Text,
-            {translation.text.begin(), translation.text.end()},
-            sdk::translation_options(translation.language, replay(module.flags),
-                                     device_.features.contains(version_feature(300)))};
+    const auto build_as = [&](bool opencl_c_3) {
+      const Flags flags = route_flags(module.flags, flag_prefix_of(vendor_));
+      return build(job, module,
+                   {DriverInput::Text,
+                    {translation.text.begin(), translation.text.end()},
+                    sdk::translation_options(translation.language,
+                                             replay_options(flags, opencl_c_3), opencl_c_3)});
+    };
+    try {
+      return build_as(device_.features.contains(version_feature(300)));
+    } catch (const DriverRefusal&) {
+      if (!may_have_unlisted_features(module.flags)) throw;
+      return build_as(false);
+    }
   }
 
   Payload build(const Job& job, const SpirvModule& module, DriverRequest request) const {

@@ -1,0 +1,36 @@
+#include "sdk/spirv/module_edit.hpp"
+
+#include <algorithm>
+
+namespace clpack::sdk::spirv {
+
+void ModuleEdit::add_before(const Instruction& place, Op opcode, Operands operands) {
+  std::vector<uint32_t>& words = changes_[place.bytes().data()].added;
+  words.push_back(first_word(opcode, operands.size()));
+  words.insert(words.end(), operands);
+}
+
+void ModuleEdit::remove(const Instruction& instruction) {
+  changes_[instruction.bytes().data()].removed_size = instruction.bytes().size();
+}
+
+Secret ModuleEdit::result() const {
+  constexpr size_t kIdBoundOffset = 3 * kWordSize;
+  size_t size = module_.size();
+  for (const auto& [place, change] : changes_) {
+    size = size + change.added.size() * kWordSize - change.removed_size;
+  }
+  Secret result(size);
+  const uint8_t* from = module_.data();
+  uint8_t* to = result.data();
+  for (const auto& [place, change] : changes_) {
+    to = std::copy(from, place, to);
+    for (const uint32_t word : change.added) to = std::ranges::copy(little_endian(word), to).out;
+    from = place + change.removed_size;
+  }
+  std::copy(from, module_.data() + module_.size(), to);
+  std::ranges::copy(little_endian(id_bound_), result.data() + kIdBoundOffset);
+  return result;
+}
+
+}  // namespace clpack::sdk::spirv
