@@ -6,6 +6,7 @@
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/platform/private_files.hpp"
+#include "sdk/spirv/barrier_tails.hpp"
 #include "sdk/spirv/reader.hpp"
 
 namespace clpack::sdk {
@@ -120,13 +121,16 @@ class Pocl final : public Vendor {
     if (ends_lifetimes_early(device)) {
       module.truncate(spirv::remove_instructions(module, is_lifetime_end));
     }
+    if (device.is_cpu) module = spirv::with_one_tail_per_barrier(module);
     return Vendor::adapt_spirv(std::move(module), device);
   }
 
-  Dialect text_dialect(const Device& device) const override {
-    return ends_lifetimes_early(device) && version_at_least(device.driver_version, "7.0")
-               ? Dialect::pocl7
-               : Dialect::standard;
+  Translation translate(ByteView module, const Device& device) const override {
+    if (!device.is_cpu) return Vendor::translate(module, device);
+    const bool is_pocl_7 =
+        ends_lifetimes_early(device) && version_at_least(device.driver_version, "7.0");
+    return translate_to_opencl_c(spirv::with_one_tail_per_barrier(module),
+                                 is_pocl_7 ? Dialect::pocl7 : Dialect::standard);
   }
 
   const FolderLayout* folder_layout() const override {

@@ -95,8 +95,10 @@ class Vendor {
   // would do. An override ends by calling this one, which does what any driver may need.
   virtual Secret adapt_spirv(Secret module, const Device& device) const;
 
-  // Of the OpenCL C that the device is given in place of SPIR-V.
-  virtual Dialect text_dialect(const Device& /*device*/) const { return Dialect::standard; }
+  // The OpenCL C that the device is given in place of a module. Throws Untranslatable.
+  virtual Translation translate(ByteView module, const Device& /*device*/) const {
+    return translate_to_opencl_c(module);
+  }
 
   // For a driver that keeps all its work as files in own_folder, and reuses any that it finds.
   virtual const FolderLayout* folder_layout() const { return nullptr; }

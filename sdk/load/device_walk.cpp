@@ -161,7 +161,7 @@ void DeviceWalk::cut_if_worthwhile(Secret& module) {
 Secret DeviceWalk::translate(ByteView module) {
   try {
     const Device& device = device_.identity;
-    Translation translation = translate_to_opencl_c(module, vendor_of(device).text_dialect(device));
+    Translation translation = vendor_of(device).translate(module, device);
     text_language_ = translation.language;
     return std::move(translation.text);
   } catch (const Untranslatable& error) {

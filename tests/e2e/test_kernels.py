@@ -115,6 +115,17 @@ def test_pocl_6_gets_no_spirv_that_would_abort_it(project, host, source_result, 
     assert_same_result(customer.run_work(program), source_result("async_copies", "pocl6"))
 
 
+@pytest.mark.parametrize(
+    ("driver", "origin"),
+    [("pocl3", "translated"), ("pocl6", "spirv"), ("pocl7", "spirv"), ("pocl7", "native")],
+)
+def test_pocl_gets_a_conditional_barrier_right_from_a_pack(comparison, driver, origin):
+    program = CORPUS["conditional_barrier_tail"]
+    expected = comparison.from_source("intel2026", program)
+    assert not np.allclose(comparison.from_source(driver, program), expected)
+    assert_same_result(comparison.from_pack(driver, origin, program), expected)
+
+
 def test_a_table_longer_than_one_spirv_instruction_can_hold(comparison):
     table = np.arange(70_000) * 7919 % 65_521
     source = f"""constant ushort table[] = {{{",".join(map(str, table))}}};

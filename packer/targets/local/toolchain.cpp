@@ -117,8 +117,7 @@ class LocalToolchain : public Toolchain {
   }
 
   Payload build_from_text(const Job& job, const SpirvModule& module) const {
-    const sdk::Translation translation =
-        sdk::translate_to_opencl_c(module.bytes, vendor_.text_dialect(device_));
+    const sdk::Translation translation = vendor_.translate(module.bytes, device_);
     const auto build_as = [&](bool opencl_c_3) {
       const Flags flags = route_flags(module.flags, flag_prefix_of(vendor_));
       return build(job, module,

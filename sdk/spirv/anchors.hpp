@@ -1,0 +1,26 @@
+// An anchor is a volatile write to a private variable. It changes no result, and no optimizer may
+// remove it, or its variable, or its block.
+#pragma once
+
+#include "sdk/spirv/module_edit.hpp"
+
+namespace clpack::sdk::spirv {
+
+class Anchors {
+ public:
+  // Call for each instruction of the module, in order.
+  void read(const Instruction& instruction);
+
+  // Adds one before `place`, in the function that is being read, and gives its variable. Nothing in
+  // a module without integers.
+  std::optional<uint32_t> add_before(const Instruction& place, ModuleEdit& edit);
+
+ private:
+  uint32_t integer_ = 0;
+  uint32_t pointer_ = 0;
+  uint32_t zero_ = 0;
+  std::optional<Instruction> first_function_;  // new types go before it
+  std::optional<Instruction> body_;            // and new variables before this
+};
+
+}  // namespace clpack::sdk::spirv
