@@ -47,7 +47,20 @@ class LoadCall {
     const size_t threads = options_.threads == CLPACK_ALL_CORES ? core_count() : options_.threads;
     std::vector<size_t> order(requests.size());
     std::iota(order.begin(), order.end(), 0);
-    if (threads > 1) put_largest_first(requests, order);
+    // Large programs start first, so that one long build does not run alone at the end.
+    const std::vector<uint64_t> sizes = sizes_of(requests);
+    if (threads > 1) {
+      std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sizes[i]; });
+    }
+    // Builds that each use several threads slow one another in NVIDIA's compiler. So only one that
+    // is at least two cores' share of the batch gets more than its thread's part of the cores.
+    const size_t cores = core_count();
+    const uint64_t total = std::reduce(sizes.begin(), sizes.end());
+    const auto threads_for = [&](size_t i) {
+      return sizes[i] * cores >= 2 * total
+                 ? cores
+                 : std::max<size_t>(1, cores / std::max<size_t>(1, threads));
+    };
 
     std::mutex mutex;
     size_t done = 0;
@@ -60,6 +73,7 @@ class LoadCall {
     };
     advance(0);
     parallel_for(order.size(), threads, [&](size_t next) {
+      const ThreadAllowance allowance(threads_for(order[next]));
       work(order[next]);
       advance(1);
     });
@@ -77,10 +91,9 @@ class LoadCall {
     return list;
   }
 
-  // Large programs start first, so that one long build does not run alone at the end. A program's
-  // first payload stands for its size.
-  void put_largest_first(Requests requests, std::vector<size_t>& order) const {
-    std::vector<uint32_t> sizes;
+  // A program's first payload stands for its size.
+  std::vector<uint64_t> sizes_of(Requests requests) const {
+    std::vector<uint64_t> sizes;
     for (const clpack_request& request : requests) {
       const schema::Program* program = pack_.index().find_program(request.name);
       const auto* variant = program != nullptr ? table_at(items(program->variants()), 0) : nullptr;
@@ -88,7 +101,7 @@ class LoadCall {
       sizes.push_back(entry != nullptr ? pack_.reader().header().blobs[entry->blob()].plain_size
                                        : 0);
     }
-    std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sizes[i]; });
+    return sizes;
   }
 
   // Runs `action` with a new report. The caller gets that report even if `action` throws.

@@ -5,9 +5,15 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace clpack::sdk {
+namespace {
+
+thread_local size_t allowed_threads = 0;
+
+}  // namespace
 
 void parallel_for(size_t count, size_t threads, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
@@ -41,5 +47,12 @@ void parallel_for(size_t count, size_t threads, const std::function<void(size_t)
 }
 
 size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+ThreadAllowance::ThreadAllowance(size_t threads)
+    : outer_(std::exchange(allowed_threads, threads)) {}
+
+ThreadAllowance::~ThreadAllowance() { allowed_threads = outer_; }
+
+size_t ThreadAllowance::current() { return allowed_threads != 0 ? allowed_threads : core_count(); }
 
 }  // namespace clpack::sdk

@@ -12,4 +12,18 @@ void parallel_for(size_t count, size_t threads, const std::function<void(size_t)
 
 size_t core_count();
 
+// While one lives, the work of its thread should use no more than so many threads.
+class ThreadAllowance {
+ public:
+  explicit ThreadAllowance(size_t threads);
+  ThreadAllowance(const ThreadAllowance&) = delete;
+  ThreadAllowance& operator=(const ThreadAllowance&) = delete;
+  ~ThreadAllowance();
+
+  static size_t current();  // every core, where there is none
+
+ private:
+  size_t outer_;
+};
+
 }  // namespace clpack::sdk

@@ -107,7 +107,7 @@ std::optional<Secret> compile_ptx(ByteView ptx, std::string_view architecture) {
   const std::string gpu = concat("--gpu-name=", architecture);
   std::vector options = {gpu.c_str(), kPtxAssemblerOptions[0], kPtxAssemblerOptions[1]};
   // The threads share out the kernels, whose machine code stays the same.
-  const size_t threads = std::min(core_count(), text.size() / kPtxBytesPerThread);
+  const size_t threads = std::min(ThreadAllowance::current(), text.size() / kPtxBytesPerThread);
   const std::string split = concat("--split-compile=", threads);
   if (api->can_use_threads && threads > 1) options.push_back(split.c_str());
   check(api->compile(compiler, static_cast<int>(options.size()), options.data()));
