@@ -6,6 +6,7 @@
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/platform/private_files.hpp"
+#include "sdk/spirv/barrier_loads.hpp"
 #include "sdk/spirv/barrier_tails.hpp"
 #include "sdk/spirv/reader.hpp"
 
@@ -75,13 +76,21 @@ void adapt_to_pocl_6(MutableBytes module) {
 }
 
 // Whether another variable may overwrite a private one whose lifetime has ended in one work-item.
-// translate/pocl7.hpp explains the fault.
 bool ends_lifetimes_early(const Device& device) {
   return device.is_cpu && !version_at_least(device.driver_version, "7.2");
 }
 
 bool is_lifetime_end(const spirv::Instruction& instruction) {
   return instruction.opcode() == spirv::Op::LifetimeStop;
+}
+
+// Ways round two faults in how PoCL turns a kernel into loops over its work-items. Source builds
+// have them too, in whichever kernels LLVM happens to give the wrong shape.
+Secret with_sound_barriers(ByteView module, const Device& device) {
+  if (!device.is_cpu) return Secret(module);
+  Secret mended = spirv::with_one_tail_per_barrier(module);
+  if (!device.driver_version.starts_with("7.")) return mended;
+  return spirv::with_volatile_loads_before_barriers(mended);
 }
 
 class Pocl final : public Vendor {
@@ -121,15 +130,13 @@ class Pocl final : public Vendor {
     if (ends_lifetimes_early(device)) {
       module.truncate(spirv::remove_instructions(module, is_lifetime_end));
     }
-    if (device.is_cpu) module = spirv::with_one_tail_per_barrier(module);
-    return Vendor::adapt_spirv(std::move(module), device);
+    return Vendor::adapt_spirv(with_sound_barriers(module, device), device);
   }
 
   Translation translate(ByteView module, const Device& device) const override {
-    if (!device.is_cpu) return Vendor::translate(module, device);
     const bool is_pocl_7 =
         ends_lifetimes_early(device) && version_at_least(device.driver_version, "7.0");
-    return translate_to_opencl_c(spirv::with_one_tail_per_barrier(module),
+    return translate_to_opencl_c(with_sound_barriers(module, device),
                                  is_pocl_7 ? Dialect::pocl7 : Dialect::standard);
   }
 

@@ -1,9 +1,8 @@
 #include "sdk/spirv/barrier_tails.hpp"
 
-#include <unordered_map>
-#include <unordered_set>
-
+#include "sdk/base/wiped_containers.hpp"
 #include "sdk/spirv/anchors.hpp"
+#include "sdk/spirv/barriers.hpp"
 
 namespace clpack::sdk::spirv {
 namespace {
@@ -23,10 +22,11 @@ struct Join {
 // One pass in the module's order. A branch backwards is to a block that is done, and has no effect.
 class BarrierTails {
  public:
-  explicit BarrierTails(ByteView module) : edit_(module) {}
+  explicit BarrierTails(ByteView module) : edit_(module), barriers_(module) {}
 
   void read(const Instruction& instruction) {
     anchors_.read(instruction);
+    if (barriers_.is_barrier(instruction)) block_.arrival = {++regions_};
     switch (instruction.opcode()) {
       case Op::EntryPoint:
         kernels_.insert(instruction.operand(1));
@@ -37,12 +37,6 @@ class BarrierTails {
         return;
       case Op::Label:
         return enter(instruction.operand(0));
-      case Op::FunctionCall:
-        if (with_barrier_.contains(instruction.operand(2))) pass_barrier();
-        return;
-      case Op::ControlBarrier:
-      case Op::GroupWaitEvents:
-        return pass_barrier();
       case Op::Return:
         if (kernels_.contains(function_)) return;  // PoCL adds a block before a kernel's exit
         [[fallthrough]];
@@ -62,11 +56,6 @@ class BarrierTails {
   void enter(uint32_t label) {
     block_ = std::exchange(joins_[label], {});
     if (block_.joins_regions) block_.arrival = {++regions_};
-  }
-
-  void pass_barrier() {
-    with_barrier_.insert(function_);
-    block_.arrival = {++regions_};
   }
 
   void leave(const Instruction& branch) {
@@ -92,10 +81,10 @@ class BarrierTails {
   }
 
   ModuleEdit edit_;
+  Barriers barriers_;
   Anchors anchors_;
   std::unordered_set<uint32_t> kernels_;
-  std::unordered_set<uint32_t> with_barrier_;  // functions
-  std::unordered_map<uint32_t, Join> joins_;   // by label
+  WipedIdMap<Join> joins_;  // by label
   uint32_t function_ = 0;
   uint32_t regions_ = 0;
   Join block_;  // the one that is being read

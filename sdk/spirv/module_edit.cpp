@@ -4,10 +4,10 @@
 
 namespace clpack::sdk::spirv {
 
-void ModuleEdit::add_before(const Instruction& place, Op opcode, Operands operands) {
+void ModuleEdit::add_before(const Instruction& place, Op opcode, const Operands& operands) {
   std::vector<uint32_t>& words = changes_[place.bytes().data()].added;
   words.push_back(first_word(opcode, operands.size()));
-  words.insert(words.end(), operands);
+  words.insert(words.end(), operands.begin(), operands.end());
 }
 
 void ModuleEdit::remove(const Instruction& instruction) {

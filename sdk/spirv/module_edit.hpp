@@ -9,14 +9,14 @@ namespace clpack::sdk::spirv {
 // Collects changes that make a module longer, and then writes it anew.
 class ModuleEdit {
  public:
-  using Operands = std::initializer_list<uint32_t>;
+  using Operands = std::vector<uint32_t>;
 
   explicit ModuleEdit(ByteView module) : module_(module), id_bound_(Module(module).id_bound()) {}
 
   uint32_t new_id() { return id_bound_++; }
 
   // `place` was read from the module. What is added at one place keeps its order.
-  void add_before(const Instruction& place, Op opcode, Operands operands);
+  void add_before(const Instruction& place, Op opcode, const Operands& operands);
   void remove(const Instruction& instruction);
 
   Secret result() const;

@@ -7,7 +7,6 @@
 #include "sdk/translate/block_order.hpp"
 #include "sdk/translate/constants.hpp"
 #include "sdk/translate/instructions.hpp"
-#include "sdk/translate/pocl7.hpp"
 
 namespace clpack::sdk::translate {
 namespace {
@@ -234,9 +233,6 @@ class BlockWriter {
 }  // namespace
 
 void write_blocks(Scope& scope, const Function& function) {
-  if (scope.unit.dialect == Dialect::pocl7) {
-    scope.volatile_loads = loads_needed_past_barriers(scope.unit, function);
-  }
   BlockWriter(scope, function).write_all();
 }
 

@@ -3,7 +3,6 @@
 
 #include "sdk/translate/expressions.hpp"
 #include "sdk/translate/instructions.hpp"
-#include "sdk/translate/pocl7.hpp"
 
 namespace clpack::sdk::translate {
 namespace {
@@ -64,16 +63,25 @@ void load_value(const Operation& op) {
     if (stored == op.scope.stored_handles.end()) unsupported("an image, sampler or pipe in memory");
     return op.alias(stored->second);
   }
-  MemoryAccess access = access_through(op, 2, 3, type);
+  const MemoryAccess access = access_through(op, 2, 3, type);
   if (needs_three_lane_access(type, access)) {
     return op.compute("vload3(0,", pointer_to(*type.element, pointer), ')');
   }
-  const StorageClass storage = pointer.type->storage;
-  if (storage != StorageClass::Function && storage != StorageClass::UniformConstant &&
-      op.scope.volatile_loads.contains(op.word(1))) {
-    access.is_volatile = true;
-  }
   op.compute(lvalue(op, pointer, type, access));
+}
+
+// PoCL makes an array of a private variable, with an element for each work-item. The end of the
+// first element's lifetime then frees the whole array's place on the stack for other variables. So
+// this declares v<id> with a lifetime that has a start and no end. Without any start, LLVM's
+// inliner would add both.
+void declare_with_endless_lifetime(Scope& scope, const Text& declaration, uint32_t id) {
+  Output& output = scope.unit.output;
+  const std::string start = output.name("start_lifetime");
+  if (output.is_new(start)) {
+    output.declare("void ", start, "(long,__private void*)__asm(\"llvm.lifetime.start.p0\");\n");
+  }
+  scope.skipped_declarations += declaration;
+  scope.write_line(start, "(sizeof v", id, ",&v", id, ");");
 }
 
 // For up to 16 bytes, clang fills in the elements that an initializer leaves out with a loop. For

@@ -40,9 +40,6 @@ struct Unit {
   // Pipes cannot be cast, so each such parameter takes its type from its uses.
   std::unordered_map<uint32_t, std::string> packet_types;
 
-  // The functions that have or call a barrier. Only Dialect::pocl7 fills it.
-  std::unordered_set<uint32_t> has_barrier;
-
   // How deeply the constant being written is nested. Each initializer has a scope of its own, so
   // this cannot be counted in Scope.
   size_t constant_depth = 0;
@@ -73,7 +70,6 @@ class Scope {
 
   Unit& unit;
   std::set<uint32_t> local_variables;
-  std::unordered_set<uint32_t> volatile_loads;  // besides those that the module marks
   std::set<uint32_t> null_variables;  // opcodes of the event-like types that zero_of has seen
   WipedIdMap<Value> stored_handles;   // what each variable of an image or sampler type holds
   Text declarations;                  // of variables that are initialized, or in memory

@@ -4,37 +4,15 @@
 #include <charconv>
 #include <concepts>
 #include <string>
-#include <unordered_map>
 
 #include "sdk/base/text.hpp"
+#include "sdk/base/wiped_containers.hpp"
 #include "sdk/translate/translate.hpp"
 
 namespace clpack::sdk::translate {
 
-template <class T>
-struct WipingAllocator {
-  using value_type = T;
-
-  WipingAllocator() = default;
-  template <class Other>
-  explicit(false) WipingAllocator(const WipingAllocator<Other>& /*other*/) {}
-
-  T* allocate(size_t count) { return std::allocator<T>().allocate(count); }
-  void deallocate(T* data, size_t count) {
-    wipe(data, count * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
-    std::allocator<T>().deallocate(data, count);
-  }
-  bool operator==(const WipingAllocator& /*other*/) const { return true; }
-};
-
+// A short one lies inside its own object, so whatever holds it must be wiped too.
 using Text = std::basic_string<char, std::char_traits<char>, WipingAllocator<char>>;
-
-// A short Text lies inside its own object, so whatever holds one must be wiped too.
-template <class T>
-using WipedVector = std::vector<T, WipingAllocator<T>>;
-template <class T>
-using WipedIdMap = std::unordered_map<uint32_t, T, std::hash<uint32_t>, std::equal_to<>,
-                                      WipingAllocator<std::pair<const uint32_t, T>>>;
 
 inline void write_part(Text& text, std::string_view part) { text += part; }
 inline void write_part(Text& text, char part) { text += part; }

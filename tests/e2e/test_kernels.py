@@ -116,11 +116,16 @@ def test_pocl_6_gets_no_spirv_that_would_abort_it(project, host, source_result, 
 
 
 @pytest.mark.parametrize(
-    ("driver", "origin"),
-    [("pocl3", "translated"), ("pocl6", "spirv"), ("pocl7", "spirv"), ("pocl7", "native")],
+    ("name", "driver", "origin"),
+    [
+        ("conditional_barrier_tail", "pocl3", "translated"),
+        ("conditional_barrier_tail", "pocl6", "spirv"),
+        ("conditional_barrier_tail", "pocl7", "native"),
+        *(("load_between_barriers", "pocl7", origin) for origin in ORIGINS),
+    ],
 )
-def test_pocl_gets_a_conditional_barrier_right_from_a_pack(comparison, driver, origin):
-    program = CORPUS["conditional_barrier_tail"]
+def test_pocl_gets_barriers_right_from_a_pack_and_not_from_source(comparison, name, driver, origin):
+    program = CORPUS[name]
     expected = comparison.from_source("intel2026", program)
     assert not np.allclose(comparison.from_source(driver, program), expected)
     assert_same_result(comparison.from_pack(driver, origin, program), expected)

@@ -7,6 +7,7 @@
 #include "sdk/load/specialize.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/spirv/barrier_loads.hpp"
 #include "sdk/spirv/barrier_tails.hpp"
 #include "sdk/spirv/contraction.hpp"
 #include "sdk/spirv/one_kernel.hpp"
@@ -183,7 +184,8 @@ void fuzz_translate(ByteView input) {
   };
   accepts([&] { translate(input); });
   for (const auto edit : {sdk::spirv::with_aligned_stacks, sdk::spirv::with_contraction_off,
-                          sdk::spirv::with_one_tail_per_barrier, sdk::spirv::with_typed_copies}) {
+                          sdk::spirv::with_one_tail_per_barrier, sdk::spirv::with_typed_copies,
+                          sdk::spirv::with_volatile_loads_before_barriers}) {
     accepts([&] { edit(input); });
   }
   for (const auto instruction : sdk::spirv::Module(input)) {

@@ -1,0 +1,91 @@
+#include "sdk/spirv/barrier_loads.hpp"
+
+#include <algorithm>
+
+#include "sdk/base/wiped_containers.hpp"
+#include "sdk/spirv/barriers.hpp"
+#include "sdk/spirv/module_edit.hpp"
+
+namespace clpack::sdk::spirv {
+namespace {
+
+bool is_shared_and_writable(const Instruction& pointer_type) {
+  return pointer_type.has(1, StorageClass::Workgroup) ||
+         pointer_type.has(1, StorageClass::CrossWorkgroup) ||
+         pointer_type.has(1, StorageClass::Generic);
+}
+
+class BarrierLoads {
+ public:
+  explicit BarrierLoads(ByteView module) : edit_(module), barriers_(module) {}
+
+  void read(const Instruction& instruction) {
+    const Op opcode = instruction.opcode();
+    if (declares_type(opcode)) {
+      types_.emplace(instruction.operand(0),
+                     opcode == Op::TypePointer && is_shared_and_writable(instruction));
+      return;
+    }
+    const auto type = types_.find(instruction.operand_or(0, 0));
+    if (type != types_.end() && type->second) shared_pointers_.insert(instruction.operand_or(1, 0));
+    if (opcode == Op::Function)
+      in_function_with_barrier_ = barriers_.are_in(instruction.operand(1));
+    if (in_function_with_barrier_) function_.push_back(instruction);
+    if (opcode == Op::FunctionEnd) mark_loads(std::exchange(function_, {}));
+  }
+
+  Secret result() const { return edit_.result(); }
+
+ private:
+  // The walk goes backwards, and `region` counts the barriers that it has passed.
+  void mark_loads(const std::vector<Instruction>& function) {
+    WipedIdMap<bool> branch_targets;
+    WipedIdMap<uint32_t> last_region_of;  // for each id, the last region that needs it
+    uint32_t region = 0;
+    for (auto at = function.rbegin(); at != function.rend(); ++at) {
+      const Op opcode = at->opcode();
+      const bool starts_loop = opcode == Op::Label && branch_targets.contains(at->operand(0));
+      if (starts_loop || barriers_.is_barrier(*at)) ++region;
+      const bool has_result = at->operand_count() > 1 && types_.contains(at->operand(0));
+      uint32_t needed_in =
+          has_result ? last_region_of.try_emplace(at->operand(1), region).first->second : region;
+      if (opcode == Op::Load && needed_in != region && shared_pointers_.contains(at->operand(2))) {
+        make_volatile(*at);
+        needed_in = region;  // Its address is not needed again.
+      }
+      const bool branches = opcode == Op::Branch || opcode == Op::BranchConditional;
+      for (size_t i = 0; i < at->operand_count(); ++i) {
+        if (branches) branch_targets[at->operand(i)] = true;
+        uint32_t& last = last_region_of.try_emplace(at->operand(i), needed_in).first->second;
+        last = std::min(last, needed_in);
+      }
+    }
+  }
+
+  void make_volatile(const Instruction& load) {
+    constexpr size_t kAccess = 3;  // the operand, which is optional
+    std::vector<uint32_t> operands;
+    for (size_t i = 0; i < std::max(load.operand_count(), kAccess + 1); ++i) {
+      operands.push_back(load.operand_or(i, 0) | (i == kAccess ? memory_access::kVolatile : 0));
+    }
+    edit_.add_before(load, Op::Load, operands);
+    edit_.remove(load);
+  }
+
+  ModuleEdit edit_;
+  Barriers barriers_;
+  std::unordered_map<uint32_t, bool> types_;  // whether each is_shared_and_writable
+  std::unordered_set<uint32_t> shared_pointers_;
+  bool in_function_with_barrier_ = false;
+  std::vector<Instruction> function_;
+};
+
+}  // namespace
+
+Secret with_volatile_loads_before_barriers(ByteView module) {
+  BarrierLoads loads(module);
+  for (const Instruction instruction : Module(module)) loads.read(instruction);
+  return loads.result();
+}
+
+}  // namespace clpack::sdk::spirv

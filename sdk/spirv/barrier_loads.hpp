@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sdk/base/bytes.hpp"
+
+namespace clpack::sdk::spirv {
+
+// PoCL 7 computes a value again after a barrier, in place of saving it. It repeats loads too,
+// though the memory may have changed, unless they are volatile. This makes volatile each load of
+// shared memory whose result is needed past a barrier, directly or through other values. In a
+// function with a barrier, the start of a loop counts as one.
+Secret with_volatile_loads_before_barriers(ByteView module);
+
+}  // namespace clpack::sdk::spirv
