@@ -15,12 +15,55 @@ bool is_shared_and_writable(const Instruction& pointer_type) {
          pointer_type.has(1, StorageClass::Generic);
 }
 
+// False for the literals that are common. Any other that equals an id costs a needless mark.
+bool may_be_id(const Instruction& instruction, size_t index) {
+  const Op opcode = instruction.opcode();
+  if (opcode == Op::Load || opcode == Op::CompositeExtract) return index < 3;
+  if (opcode == Op::Store) return index < 2;
+  return opcode != Op::ExtInst || index != 3;
+}
+
+bool derives_pointer(Op opcode) {
+  return opcode == Op::InBoundsPtrAccessChain || opcode == Op::PtrAccessChain ||
+         opcode == Op::Bitcast;
+}
+
+// The pointers of a kernel that lead into a buffer argument through which it does nothing but load.
+std::unordered_set<uint32_t> pointers_into_inputs(const std::vector<Instruction>& kernel) {
+  std::unordered_map<uint32_t, uint32_t> argument_of;
+  std::unordered_set<uint32_t> may_be_written;
+  for (const Instruction& instruction : kernel) {
+    const Op opcode = instruction.opcode();
+    if (opcode == Op::FunctionParameter) {
+      argument_of.emplace(instruction.operand(1), instruction.operand(1));
+    } else if (derives_pointer(opcode)) {
+      const auto base = argument_of.find(instruction.operand(2));
+      if (base != argument_of.end()) argument_of.emplace(instruction.operand(1), base->second);
+    }
+  }
+  for (const Instruction& instruction : kernel) {
+    const Op opcode = instruction.opcode();
+    if (opcode == Op::FunctionParameter || opcode == Op::Load || derives_pointer(opcode)) continue;
+    for (size_t i = 0; i < instruction.operand_count(); ++i) {
+      const auto used = argument_of.find(instruction.operand(i));
+      if (used != argument_of.end() && may_be_id(instruction, i))
+        may_be_written.insert(used->second);
+    }
+  }
+  std::unordered_set<uint32_t> pointers;
+  for (const auto& [pointer, argument] : argument_of) {
+    if (!may_be_written.contains(argument)) pointers.insert(pointer);
+  }
+  return pointers;
+}
+
 class BarrierLoads {
  public:
   explicit BarrierLoads(ByteView module) : edit_(module), barriers_(module) {}
 
   void read(const Instruction& instruction) {
     const Op opcode = instruction.opcode();
+    if (opcode == Op::EntryPoint) kernels_.insert(instruction.operand(1));
     if (declares_type(opcode)) {
       types_.emplace(instruction.operand(0),
                      opcode == Op::TypePointer && is_shared_and_writable(instruction));
@@ -39,6 +82,9 @@ class BarrierLoads {
  private:
   // The walk goes backwards, and `region` counts the barriers that it has passed.
   void mark_loads(const std::vector<Instruction>& function) {
+    if (!function.empty() && kernels_.contains(function.front().operand_or(1, 0))) {
+      for (const uint32_t pointer : pointers_into_inputs(function)) shared_pointers_.erase(pointer);
+    }
     WipedIdMap<bool> branch_targets;
     WipedIdMap<uint32_t> last_region_of;  // for each id, the last region that needs it
     uint32_t region = 0;
@@ -55,6 +101,7 @@ class BarrierLoads {
       }
       const bool branches = opcode == Op::Branch || opcode == Op::BranchConditional;
       for (size_t i = 0; i < at->operand_count(); ++i) {
+        if (!may_be_id(*at, i)) continue;
         if (branches) branch_targets[at->operand(i)] = true;
         uint32_t& last = last_region_of.try_emplace(at->operand(i), needed_in).first->second;
         last = std::min(last, needed_in);
@@ -75,6 +122,7 @@ class BarrierLoads {
   ModuleEdit edit_;
   Barriers barriers_;
   std::unordered_map<uint32_t, bool> types_;  // whether each is_shared_and_writable
+  std::unordered_set<uint32_t> kernels_;
   std::unordered_set<uint32_t> shared_pointers_;
   bool in_function_with_barrier_ = false;
   std::vector<Instruction> function_;
