@@ -140,6 +140,15 @@ class Pocl final : public Vendor {
                                  is_pocl_7 ? Dialect::pocl7 : Dialect::standard);
   }
 
+  // PoCL 3 spends half of a build on its header, which is longer in its default language, 3.0.
+  std::string text_options(const Device& device, int language, std::string_view replay,
+                           bool as_opencl_c_3) const override {
+    const std::string options = Vendor::text_options(device, language, replay, as_opencl_c_3);
+    const bool has_choice =
+        device.driver_version.starts_with("3.") && !contains(options, "-cl-std=");
+    return concat(options, has_choice ? " -cl-std=CL1.2" : "");
+  }
+
   const FolderLayout* folder_layout() const override {
     static const PoclLayout kLayout;
     return &kLayout;

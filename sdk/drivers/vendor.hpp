@@ -100,6 +100,12 @@ class Vendor {
     return translate_to_opencl_c(module);
   }
 
+  // Its build options. The arguments are those of translation_options.
+  virtual std::string text_options(const Device& /*device*/, int language, std::string_view replay,
+                                   bool as_opencl_c_3) const {
+    return translation_options(language, replay, as_opencl_c_3);
+  }
+
   // For a driver that keeps all its work as files in own_folder, and reuses any that it finds.
   virtual const FolderLayout* folder_layout() const { return nullptr; }
 

@@ -60,11 +60,12 @@ bool DeviceWalk::gives_text() const {
 }
 
 std::string DeviceWalk::text_options() const {
-  std::string options = translation_options(text_language_, replay(),
-                                            device_.identity.features.contains("CL_VERSION_3_0"));
+  const Device& device = device_.identity;
+  std::string options = vendor_of(device).text_options(device, text_language_, replay(),
+                                                       device.features.contains("CL_VERSION_3_0"));
   const size_t version = options.find("CL3.0");
   if (version != std::string::npos &&
-      needs_unlisted_opencl_c_2(pack_.index().target(entry()), device_.identity)) {
+      needs_unlisted_opencl_c_2(pack_.index().target(entry()), device)) {
     options[version + 2] = '2';
   }
   return options;

@@ -183,7 +183,7 @@ def _first_start(bench, driver, kernels, plan):
         off: partial(Contestant("clpack", "no-cache", plan, None, origin).run, bench, driver),
         on: with_cache,
     }
-    results = interleave(runners, bench.rounds(3) if kernels.name == "small" else 1)
+    results = interleave(runners, bench.rounds(3 if kernels.name == "small" else 1))
     next_start = f"the start after that, from {'+'.join(sorted(following[0].values['origin']))}"
     results[next_start] = following
     _print_times(driver, kernels, results)

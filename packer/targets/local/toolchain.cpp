@@ -123,8 +123,8 @@ class LocalToolchain : public Toolchain {
       return build(job, module,
                    {DriverInput::Text,
                     {translation.text.begin(), translation.text.end()},
-                    sdk::translation_options(translation.language,
-                                             replay_options(flags, opencl_c_3), opencl_c_3)});
+                    vendor_.text_options(device_, translation.language,
+                                         replay_options(flags, opencl_c_3), opencl_c_3)});
     };
     try {
       return build_as(device_.features.contains(version_feature(300)));
