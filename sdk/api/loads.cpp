@@ -54,12 +54,10 @@ class LoadCall {
     }
     // Builds that each use several threads slow one another in NVIDIA's compiler. So only one that
     // is at least two cores' share of the batch gets more than its thread's part of the cores.
-    const size_t cores = core_count();
     const uint64_t total = std::reduce(sizes.begin(), sizes.end());
-    const auto threads_for = [&](size_t i) {
-      return sizes[i] * cores >= 2 * total
-                 ? cores
-                 : std::max<size_t>(1, cores / std::max<size_t>(1, threads));
+    const auto threads_for = [&](size_t i) -> std::optional<size_t> {
+      if (threads <= 1 || sizes[i] * core_count() >= 2 * total) return std::nullopt;
+      return std::max<size_t>(1, core_count() / threads);
     };
 
     std::mutex mutex;

@@ -11,7 +11,7 @@
 namespace clpack::sdk {
 namespace {
 
-thread_local size_t allowed_threads = 0;
+thread_local std::optional<size_t> allowed_threads;
 
 }  // namespace
 
@@ -46,13 +46,16 @@ void parallel_for(size_t count, size_t threads, const std::function<void(size_t)
   if (error) std::rethrow_exception(error);
 }
 
-size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+size_t core_count() {
+  static const size_t kCount = std::max(1U, std::thread::hardware_concurrency());
+  return kCount;
+}
 
-ThreadAllowance::ThreadAllowance(size_t threads)
+ThreadAllowance::ThreadAllowance(std::optional<size_t> threads)
     : outer_(std::exchange(allowed_threads, threads)) {}
 
 ThreadAllowance::~ThreadAllowance() { allowed_threads = outer_; }
 
-size_t ThreadAllowance::current() { return allowed_threads != 0 ? allowed_threads : core_count(); }
+size_t ThreadAllowance::current() { return allowed_threads.value_or(core_count()); }
 
 }  // namespace clpack::sdk

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 
 namespace clpack::sdk {
 
@@ -15,7 +16,7 @@ size_t core_count();
 // While one lives, the work of its thread should use no more than so many threads.
 class ThreadAllowance {
  public:
-  explicit ThreadAllowance(size_t threads);
+  explicit ThreadAllowance(std::optional<size_t> threads);
   ThreadAllowance(const ThreadAllowance&) = delete;
   ThreadAllowance& operator=(const ThreadAllowance&) = delete;
   ~ThreadAllowance();
@@ -23,7 +24,7 @@ class ThreadAllowance {
   static size_t current();  // every core, where there is none
 
  private:
-  size_t outer_;
+  std::optional<size_t> outer_;
 };
 
 }  // namespace clpack::sdk

@@ -45,14 +45,7 @@ std::optional<FolderBuild> FolderBuild::restore(const Device& device, Secret& ca
   FolderBuild build(device, std::move(cached));
   ProgramFiles& files = build.files_;
   if (files.root.empty()) return build;
-  for (const auto& [path, content] : build.entry_.files) {
-    const Path folder = files.layout->program_folder_of(path);
-    if (!files.folders.contains(folder)) files.folders.emplace(folder, files.root / folder);
-    const Path file = files.root / path;
-    if (is_there(file)) continue;
-    make_private_folders(file.parent_path());
-    write_cache_file(file, content);
-  }
+  files.put_back(build.entry_);
   if (files.folders.empty()) build.before_ = files.layout->build_times(files.root);
   return build;
 }

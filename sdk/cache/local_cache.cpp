@@ -147,19 +147,25 @@ void LocalCache::store(const Digest& binding, const std::function<Secret()>& bin
 std::optional<LocalCache::Rewriter> LocalCache::rewriter(const Digest& binding) {
   std::optional<Rewriter> rewriter;
   problem_in([&] {
-    if (auto slot = state_->existing_slot(binding)) {
-      rewriter.emplace(state_->settings, std::move(slot->key), std::move(slot->file));
-    }
+    const CacheFolder folder(state_->settings.folder);
+    CacheSlot slot = state_->slot(folder, folder.prepare(), binding);
+    rewriter.emplace(state_->settings, std::move(slot.key), std::move(slot.file));
   });
   return rewriter;
+}
+
+Secret LocalCache::Rewriter::read() const {
+  std::optional<CacheEntry> entry;
+  if (is_there(file_)) problem_in([&] { entry = read_entry(key_, file_); });
+  if (!entry) return {};
+  CacheFolder::mark_used(file_);
+  return std::move(entry->binary);
 }
 
 void LocalCache::Rewriter::rewrite(const std::function<Secret(ByteView)>& change) const {
   problem_in([&] {
     const CacheFolder folder(settings_.folder);
-    const std::optional<CacheEntry> entry = read_entry(key_, file_);
-    if (entry)
-      write_entry(folder, settings_.limit, key_, file_, [&] { return change(entry->binary); });
+    write_entry(folder, settings_.limit, key_, file_, [&] { return change(read()); });
   });
 }
 

@@ -35,7 +35,11 @@ class LocalCache {
 
     const std::filesystem::path& file() const { return file_; }
 
-    // Does nothing if the entry has gone or cannot be written, or if `change` gives no bytes.
+    // Empty if there is no such entry, or it is damaged.
+    Secret read() const;
+
+    // `change` is given what read gives. Does nothing if it gives no bytes, or they cannot be
+    // written.
     void rewrite(const std::function<Secret(ByteView)>& change) const;
 
    private:
@@ -57,6 +61,7 @@ class LocalCache {
   // Calls `binary` only if the cache can take an entry. Throws Failure if none was stored.
   void store(const Digest& binding, const std::function<Secret()>& binary);
 
+  // The entry need not exist yet. Nothing if the cache is off.
   std::optional<Rewriter> rewriter(const Digest& binding);
 
  private:

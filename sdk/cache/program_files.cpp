@@ -7,7 +7,9 @@
 #include <thread>
 
 #include "sdk/base/limits.hpp"
+#include "sdk/cache/cache_folder.hpp"
 #include "sdk/crypto/primitives.hpp"
+#include "sdk/drivers/driver_caches.hpp"
 #include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
 
@@ -33,6 +35,7 @@ struct FollowedProgram {
   ProgramFiles files;
   LocalCache::Rewriter entry;
   StoredPaths seen;
+  bool needs_input;  // then an entry that has gone cannot be made again
 
   void cache_new_files() {
     StoredPaths added = files.compiled_code();
@@ -41,7 +44,8 @@ struct FollowedProgram {
     seen.insert(added.begin(), added.end());
     // From the entry as it is now, since other processes add their launches too.
     entry.rewrite([&](ByteView bytes) {
-      const std::optional<FolderEntry> stored = read_folder_entry(bytes);
+      const std::optional<FolderEntry> stored =
+          bytes.empty() && !needs_input ? FolderEntry() : read_folder_entry(bytes);
       return stored && stored->files.size() < kMostFilesInEntry ? with_files(*stored, added)
                                                                 : Secret();
     });
@@ -104,24 +108,7 @@ bool register_handlers() {
   return std::atexit(cache_new_files_at_exit) == 0;
 }
 
-}  // namespace
-
-StoredPaths ProgramFiles::compiled_code() const {
-  StoredPaths files;
-  for (const auto& [stored_as, folder] : folders)
-    list_compiled_code(*layout, stored_as, folder, files);
-  return files;
-}
-
-Secret with_files(FolderEntry entry, const StoredPaths& files) {
-  std::list<Secret> contents;
-  for (const auto& [stored_as, file] : files) {
-    entry.files[stored_as] = contents.emplace_back(read_file(file, limits::kPayloadSize));
-  }
-  return write_folder_entry(entry);
-}
-
-void cache_later_files(ProgramFiles files, LocalCache::Rewriter entry) {
+void follow_program(ProgramFiles files, LocalCache::Rewriter entry, bool needs_input) {
   FollowedPrograms& programs = followed_programs();
   [[maybe_unused]] static const bool kIsRegistered = register_handlers();
   const Path root = files.root;
@@ -138,10 +125,56 @@ void cache_later_files(ProgramFiles files, LocalCache::Rewriter entry) {
     }
   }
   programs.by_entry.insert_or_assign(
-      key, FollowedProgram{std::move(files), std::move(entry), std::move(seen)});
+      key, FollowedProgram{std::move(files), std::move(entry), std::move(seen), needs_input});
   if (!programs.has_thread) {
     programs.has_thread = start_background_thread([root] { poll_for_new_files(root); });
   }
+}
+
+}  // namespace
+
+StoredPaths ProgramFiles::compiled_code() const {
+  StoredPaths files;
+  for (const auto& [stored_as, folder] : folders)
+    list_compiled_code(*layout, stored_as, folder, files);
+  return files;
+}
+
+void ProgramFiles::put_back(const FolderEntry& entry) {
+  for (const auto& [path, content] : entry.files) {
+    const Path folder = layout->program_folder_of(path);
+    if (!folders.contains(folder)) folders.emplace(folder, root / folder);
+    const Path file = root / path;
+    if (is_there(file)) continue;
+    make_private_folders(file.parent_path());
+    write_cache_file(file, content);
+  }
+}
+
+Secret with_files(FolderEntry entry, const StoredPaths& files) {
+  std::list<Secret> contents;
+  for (const auto& [stored_as, file] : files) {
+    entry.files[stored_as] = contents.emplace_back(read_file(file, limits::kPayloadSize));
+  }
+  return write_folder_entry(entry);
+}
+
+void cache_later_files(ProgramFiles files, LocalCache::Rewriter entry) {
+  follow_program(std::move(files), std::move(entry), true);
+}
+
+void cache_launches_of_binary(const Device& device, const Path& folder, LocalCache& cache,
+                              const Digest& binding) {
+  ProgramFiles files{vendor_of(device).folder_layout(),
+                     ProtectedBuild(device, schema::Form::DriverBinary, 0).folder(),
+                     {}};
+  if (files.root.empty() || !files.layout->was_built(files.root / folder)) return;
+  std::optional<LocalCache::Rewriter> rewriter = cache.rewriter(binding);
+  if (!rewriter) return;
+  files.folders.emplace(folder, files.root / folder);
+  const Secret stored = rewriter->read();
+  if (const std::optional<FolderEntry> entry = read_folder_entry(stored)) files.put_back(*entry);
+  follow_program(std::move(files), std::move(*rewriter), false);
 }
 
 }  // namespace clpack::sdk

@@ -130,14 +130,16 @@ void undo_start_settings(const Vendor& in_use, const Path& folder) {
   const std::vector<cl_device_id> devices = all_devices();
   const std::vector<std::string> loaded = loaded_libraries();
   std::vector<const Vendor*> started;
+  DriverSettings unused;
   for (const Vendor* vendor : known_vendors()) {
     if (vendor != &in_use && !has_started(*vendor, loaded)) {
-      undo_settings(lasting_settings(*vendor, folder));
+      std::ranges::move(lasting_settings(*vendor, folder), back_inserter(unused));
     } else {
       vendor->finish_starting(devices);
       started.push_back(vendor);
     }
   }
+  undo_settings(unused);
   change_environment({{kReadVariable, "read:"}});
   for (const Vendor* vendor : started)
     undo_and_record_as_read(settings_of(*vendor, folder, {ReadAt::kStart}));

@@ -33,6 +33,21 @@ class PoclLayout final : public FolderLayout {
     return is_there(program_folder / kBuildStamp);
   }
 
+  // The name follows a header whose length differs between versions.
+  std::optional<Path> program_folder_named_in(ByteView binary) const override {
+    constexpr size_t kLongestHeader = 128;
+    constexpr size_t kNameSize = 40;
+    const std::string_view header = text_of(binary).substr(0, kLongestHeader);
+    for (size_t start = 0; start + kNameSize <= header.size(); ++start) {
+      const std::string_view name = header.substr(start, kNameSize);
+      if (name[2] == '/' && name.find_first_not_of("ABCDEFGHIJKLMNOP") == 2 &&
+          name.find_last_not_of("ABCDEFGHIJKLMNOP") == 2) {
+        return Path(name);
+      }
+    }
+    return std::nullopt;
+  }
+
   Path program_folder_of(const Path& relative_file) const override {
     Path folder = relative_file;
     while (folder.parent_path().has_parent_path()) folder = folder.parent_path();

@@ -28,6 +28,8 @@ class FolderLayout {
   virtual BuildTimes build_times(const Path& root) const = 0;
   virtual bool was_built(const Path& program_folder) const = 0;
 
+  // Where, within its own folder, the driver unpacks one of its binaries.
+  virtual std::optional<Path> program_folder_named_in(ByteView binary) const = 0;
   virtual Path program_folder_of(const Path& relative_file) const = 0;
   // The program's linked bitcode, which the driver also takes as a binary.
   virtual Path bitcode_of(const Path& program_folder) const = 0;

@@ -98,6 +98,7 @@ void DeviceWalk::stop_at_next_allowed() {
 
 Secret DeviceWalk::read_payload() {
   folder_build_.reset();
+  native_folder_.reset();
   for (;;) {
     stop_at_next_allowed();
     if (steps_[current_].origin != CLPACK_ORIGIN_CACHE) return read_from_pack();
@@ -129,10 +130,13 @@ Secret DeviceWalk::read_from_cache(Secret entry) {
 Secret DeviceWalk::read_from_pack() {
   if (!assembled_.empty()) return Secret(ByteView(assembled_));
   Secret payload = pack_.reader().read_payload(entry().blob());
+  const Vendor& vendor = vendor_of(device_.identity);
+  if (form() == schema::Form::DriverBinary && vendor.folder_layout() != nullptr) {
+    native_folder_ = vendor.folder_layout()->program_folder_named_in(payload);
+  }
   if (!is_portable(form())) return payload;
   specialize(payload, form(), entry(), request_);
   if (one_kernel_ != nullptr && form() == schema::Form::Spirv) cut_if_worthwhile(payload);
-  const Vendor& vendor = vendor_of(device_.identity);
   std::optional<Secret> assembled;
   if (gives_text()) {
     payload = translate(payload);
@@ -204,7 +208,7 @@ void DeviceWalk::choose() {
 
 void DeviceWalk::fill_cache(cl_program program) {
   const bool is_built_here = steps_[current_].origin > CLPACK_ORIGIN_CACHE;
-  if (pack_.cache() == nullptr || (!is_built_here && !folder_build_)) return;
+  if (pack_.cache() == nullptr || (!is_built_here && !folder_build_ && !native_folder_)) return;
   try {
     store_in_cache(program);
   } catch (const std::exception& error) {
@@ -217,6 +221,10 @@ void DeviceWalk::fill_cache(cl_program program) {
 }
 
 void DeviceWalk::store_in_cache(cl_program program) {
+  if (native_folder_) {
+    return cache_launches_of_binary(device_.identity, *native_folder_, *pack_.cache(),
+                                    cache_binding());
+  }
   const Vendor& vendor = vendor_of(device_.identity);
   if (assembled_.empty() && vendor.cached_form(form()) != schema::Form::DriverBinary) {
     fail(CLPACK_ERROR_IO, "the driver gives no machine code for PTX");

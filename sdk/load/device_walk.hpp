@@ -62,7 +62,7 @@ class DeviceWalk {
   // The driver has taken the step; the report says so, and lists the rest as not needed.
   void choose();
 
-  // Keeps a fallback build for later starts. `program` has been built from the chosen step.
+  // Keeps what the driver compiles for later starts. `program` has been built from the chosen step.
   void fill_cache(cl_program program);
 
  private:
@@ -98,6 +98,7 @@ class DeviceWalk {
   std::shared_ptr<void> crash_guard_;
   int text_language_ = 0;
   std::optional<FolderBuild> folder_build_;  // of the current step, on a driver that has them
+  std::optional<Path> native_folder_;        // where such a driver unpacks a native payload
   Secret assembled_;  // machine code that the vendor made from the current portable payload
 };
 

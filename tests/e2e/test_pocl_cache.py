@@ -56,6 +56,30 @@ def test_later_starts_compile_only_new_launches(driver, pack, host, sandbox, lay
     assert KERNEL.traces(sandbox.root, "/dev/shm") == []
 
 
+@pytest.mark.parametrize("driver", FIRST_ORIGINS)
+def test_a_native_binary_compiles_each_launch_once(driver, project, host, sandbox):
+    settings = "local_sizes = [[16]]"
+    pack = project.pack_source(KERNEL.source, settings, ["local"], driver=driver)
+    starts = [({16: False}, 0), ({64: True}, 1), ({64: False, 32: True}, 1), ({32: False}, 1)]
+    for compiles, entries in starts:
+        product = host(driver).open(pack)
+        program = product.load()
+        assert program.origin == "native"
+        assert {size: launch(product, program, size) for size in compiles} == compiles
+        product.exit()
+        assert len(cache_entries(sandbox)) == entries
+    assert KERNEL.traces(sandbox.cache, sandbox.home, "/dev/shm") == []
+
+    (entry,) = cache_entries(sandbox)
+    entry.write_bytes(entry.read_bytes()[1:])
+    for compiles in (True, False):
+        product = host(driver).open(pack)
+        assert launch(product, product.load()) == compiles
+        product.exit()
+    uncached = host(driver).open(pack, cache=False)
+    assert launch(uncached, uncached.load())
+
+
 def test_a_product_that_never_exits_has_its_launches_cached(pack, host, sandbox, new_sandbox):
     product = host("pocl3").open(pack)
     program = product.load()

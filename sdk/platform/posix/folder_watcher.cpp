@@ -57,6 +57,7 @@ struct WatcherLaunch {
   std::array<int, kFirstUnusedDescriptor> descriptors;  // to become 0, 1, 2 and 3
   const posix_spawnattr_t* attributes;
   const char* const* arguments;
+  int products_cpu = ::sched_getcpu();
 };
 
 void close_unused_descriptors() {
@@ -65,6 +66,15 @@ void close_unused_descriptors() {
 #endif
   const long end = std::min(::sysconf(_SC_OPEN_MAX), 1L << 16);
   for (long number = kFirstUnusedDescriptor; number < end; ++number) ::syscall(SYS_close, number);
+}
+
+// Otherwise the shell often starts on the product's CPU, and keeps it for half a millisecond. The
+// kernel refuses if that is the only one.
+void keep_off_cpu(int cpu) {
+  cpu_set_t allowed;
+  if (cpu < 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  CPU_CLR(cpu, &allowed);
+  ::sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 // Runs in a process that shares the product's memory, and ends at once so that the watcher is an
@@ -79,6 +89,7 @@ void close_unused_descriptors() {
     if (::syscall(SYS_dup3, copies[i], i, 0) < 0) return 1;
   }
   close_unused_descriptors();
+  keep_off_cpu(launch.products_cpu);
   if (::setsid() < 0 || ::chdir("/") != 0) return 1;
   static constexpr std::array<const char*, 2> kVariables = {"PATH=/usr/bin:/bin", nullptr};
   pid_t watcher = 0;
