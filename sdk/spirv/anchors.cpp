@@ -25,7 +25,11 @@ std::optional<uint32_t> Anchors::add_before(const Instruction& place, ModuleEdit
   }
   const uint32_t variable = edit.new_id();
   edit.add_before(*body_, Op::Variable, {pointer_, variable, kPrivate});
-  edit.add_before(place, Op::Store, {variable, zero_, memory_access::kVolatile});
+  if (access_ == Access::kRead) {
+    edit.add_before(place, Op::Load, {integer_, edit.new_id(), variable, memory_access::kVolatile});
+  } else {
+    edit.add_before(place, Op::Store, {variable, zero_, memory_access::kVolatile});
+  }
   return variable;
 }
 

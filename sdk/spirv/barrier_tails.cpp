@@ -82,7 +82,7 @@ class BarrierTails {
 
   ModuleEdit edit_;
   Barriers barriers_;
-  Anchors anchors_;
+  Anchors anchors_{Anchors::Access::kWrite};
   std::unordered_set<uint32_t> kernels_;
   WipedIdMap<Join> joins_;  // by label
   uint32_t function_ = 0;

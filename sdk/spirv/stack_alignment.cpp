@@ -10,7 +10,7 @@ Secret with_aligned_stacks(ByteView module) {
   constexpr uint32_t kWidestRegister = 64;
 
   ModuleEdit edit(module);
-  Anchors anchors;
+  Anchors anchors(Anchors::Access::kRead);
   std::unordered_set<uint32_t> kernels;
   std::unordered_set<uint32_t> image_types;
   std::optional<Instruction> decoration;

@@ -63,8 +63,8 @@ def test_the_build_is_paid_once(portable, host, layer, driver):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("", "-w"),
-        ("-cl-std=CL1.1 -cl-mad-enable", "-w -cl-mad-enable"),
+        ("", "-w -cl-std=CL1.2"),
+        ("-cl-std=CL1.1 -cl-mad-enable", "-w -cl-mad-enable -cl-std=CL1.2"),
         ("-cl-std=CL2.0", "-w -cl-std=CL3.0"),
     ],
 )

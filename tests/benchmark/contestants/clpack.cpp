@@ -6,7 +6,7 @@
 namespace bench {
 namespace {
 
-constexpr int kRunsOfEachKernel = 45;
+constexpr int kRunsOfEachKernel = 99;
 
 clpack::Pack open_pack(const Plan& plan, bool cache = true) {
   clpack::OpenOptions options;
@@ -82,6 +82,7 @@ void run_kernels(const Plan& plan) {
     for (size_t i = 0; i < kernels.size(); ++i) {
       kernels.at(i).run();
       report(names.at(i), std::to_string(kernels.at(i).sum_of_result()));
+      kernels.at(i).use_memory_of(kernels.front());
     }
     stamp("ready");
     for (size_t run = 0; run < kRunsOfEachKernel * kernels.size(); ++run) {

@@ -105,7 +105,7 @@ BoundKernel::BoundKernel(const Session& session, cl_program program, const Launc
     } else if (type == "float") {
       status = set_numbers<cl_float>(kernel_, index, words);
     } else {
-      cl_mem object = memory(argument.ends_with("image"));
+      cl_mem object = memory_[index] = new_memory(argument.ends_with("image"));
       status = clSetKernelArg(kernel_, index, sizeof(cl_mem), static_cast<void*>(&object));
       if (type == "out") {
         result_ = object;
@@ -118,10 +118,10 @@ BoundKernel::BoundKernel(const Session& session, cl_program program, const Launc
 
 BoundKernel::~BoundKernel() {
   clReleaseKernel(kernel_);
-  for (cl_mem object : memory_) clReleaseMemObject(object);
+  for (const auto& [index, object] : memory_) clReleaseMemObject(object);
 }
 
-cl_mem BoundKernel::memory(bool is_image) {
+cl_mem BoundKernel::new_memory(bool is_image) {
   constexpr cl_mem_flags kFlags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
   const cl_image_format format{CL_RGBA, CL_FLOAT};
   cl_image_desc shape{};
@@ -129,12 +129,19 @@ cl_mem BoundKernel::memory(bool is_image) {
   shape.image_width = launch_.size[0];
   shape.image_height = launch_.size[1];
   cl_int status = CL_SUCCESS;
-  memory_.push_back(
+  cl_mem object =
       is_image ? clCreateImage(session_.context, kFlags, &format, &shape, pixels_.data(), &status)
                : clCreateBuffer(session_.context, kFlags, pixels_.size() * sizeof(float),
-                                pixels_.data(), &status));
+                                pixels_.data(), &status);
   check(status, "making an argument");
-  return memory_.back();
+  return object;
+}
+
+void BoundKernel::use_memory_of(const BoundKernel& other) const {
+  for (const auto& [index, object] : other.memory_) {
+    check(clSetKernelArg(kernel_, index, sizeof(cl_mem), static_cast<const void*>(&object)),
+          "clSetKernelArg");
+  }
 }
 
 void BoundKernel::run() const {

@@ -4,6 +4,7 @@
 
 #include <CL/cl.h>
 
+#include <map>
 #include <string_view>
 
 #include "tests/benchmark/contestants/plan.hpp"
@@ -41,17 +42,20 @@ class BoundKernel {
   BoundKernel& operator=(const BoundKernel&) = delete;
   ~BoundKernel();
 
+  // Where its buffers lie can change a kernel's time by half, so those compared must share them.
+  void use_memory_of(const BoundKernel& other) const;
+
   void run() const;
   double sum_of_result() const;
 
  private:
-  cl_mem memory(bool is_image);
+  cl_mem new_memory(bool is_image);
 
   const Session& session_;
   const Launch& launch_;
   cl_kernel kernel_;
   std::vector<float> pixels_;
-  std::vector<cl_mem> memory_;
+  std::map<cl_uint, cl_mem> memory_;  // by argument
   cl_mem result_ = nullptr;
   bool result_is_image_ = false;
 };
