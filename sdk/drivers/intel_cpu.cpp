@@ -1,5 +1,6 @@
 // Intel's CPU runtime. It has no cache.
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/spirv/optional_fma.hpp"
 #include "sdk/spirv/stack_alignment.hpp"
 
 namespace clpack::sdk {
@@ -32,10 +33,13 @@ class IntelCpu final : public Vendor {
 
   bool knows_all_caches(const Device& /*device*/) const override { return true; }
 
-  // Kernels from SPIR-V get a less aligned stack than those from source. They then save vector
-  // registers across cache lines, which slows them.
   Secret adapt_spirv(Secret module, const Device& device) const override {
-    return Vendor::adapt_spirv(spirv::with_aligned_stacks(module), device);
+    // It vectorizes fma() less well than a*b+c, and never fuses mad().
+    module = spirv::with_optional_fma_as_intrinsic(module);
+    // Kernels from SPIR-V get a less aligned stack than those from source. They then save vector
+    // registers across cache lines, which slows them.
+    module = spirv::with_aligned_stacks(module);
+    return Vendor::adapt_spirv(std::move(module), device);
   }
 };
 

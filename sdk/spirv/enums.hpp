@@ -83,7 +83,7 @@ enum class Op : uint32_t {
   AssumeTrueKHR = 5630, ExpectKHR = 5631, DecorateString = 5632, AtomicFAddEXT = 6035,
 };
 
-enum class Capability : uint32_t { Float16Buffer = 8, Float16 = 9 };
+enum class Capability : uint32_t { Linkage = 5, Float16Buffer = 8, Float16 = 9 };
 
 enum class Decoration : uint32_t {
   SpecId = 1, CPacked = 10, BuiltIn = 11, Volatile = 21, Constant = 22, SaturatedConversion = 28,

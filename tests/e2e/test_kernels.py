@@ -201,18 +201,31 @@ def test_printf(project, host, driver):
 
 
 @pytest.mark.parametrize(
-    ("expression", "driver", "is_fused"),
+    ("expression", "driver", "expected"),
     [
-        ("x * x + 1", "clover", False),
-        ("fma(x, x, 1)", "clover", True),
-        ("x * x + 1", "intel2026", True),
+        ("x * x + 1", "clover", " mad "),
+        ("fma(x, x, 1)", "clover", " fma "),
+        ("x * x + 1", "pocl7", " fma "),
+        ("x * x + 1", "intel2026", "llvm.fmuladd.f32"),
+        ("fma(x, x, 1)", "intel2026", " fma "),
     ],
 )
-def test_only_an_implied_fma_is_dropped_and_only_where_it_is_emulated(
-    project, host, layer, expression, driver, is_fused
+def test_only_an_implied_fma_takes_the_drivers_own_form(
+    project, host, layer, expression, driver, expected
 ):
-    source = f"kernel void work(global float* data) {{ float x = *data; *data = {expression}; }}"
+    source = f"""kernel void work(global float* data) {{
+      float x = data[get_global_id(0)];
+      *data = {expression};
+    }}"""
     host(driver, layer=layer).open(project.pack_source(source), cache=False).load()
     module = project.write("given.spv", layer.payloads()[0])
     listing = project.sandbox.run(tool("spirv-dis"), module).stdout
-    assert (" fma " in listing, " mad " in listing) == (is_fused, not is_fused)
+    assert [one for one in (" fma ", " mad ", "llvm.fmuladd.f32") if one in listing] == [expected]
+
+
+@pytest.mark.parametrize("driver", ["pocl7", "intel2026"])
+@pytest.mark.parametrize("name", ["conditional_barrier_tail", "load_between_barriers", "images"])
+def test_a_module_stays_valid_when_adapted_to_a_driver(project, host, layer, driver, name):
+    source = CORPUS[name].source if name in CORPUS else source_with_arguments(name)
+    host(driver, layer=layer).open(project.pack_source(source), cache=False).load()
+    project.sandbox.run(tool("spirv-val"), project.write("given.spv", layer.payloads()[0]))

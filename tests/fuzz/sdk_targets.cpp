@@ -11,6 +11,7 @@
 #include "sdk/spirv/barrier_tails.hpp"
 #include "sdk/spirv/contraction.hpp"
 #include "sdk/spirv/one_kernel.hpp"
+#include "sdk/spirv/optional_fma.hpp"
 #include "sdk/spirv/reader.hpp"
 #include "sdk/spirv/stack_alignment.hpp"
 #include "sdk/spirv/typed_copies.hpp"
@@ -183,9 +184,10 @@ void fuzz_translate(ByteView input) {
     }
   };
   accepts([&] { translate(input); });
-  for (const auto edit : {sdk::spirv::with_aligned_stacks, sdk::spirv::with_contraction_off,
-                          sdk::spirv::with_one_tail_per_barrier, sdk::spirv::with_typed_copies,
-                          sdk::spirv::with_volatile_loads_before_barriers}) {
+  for (const auto edit :
+       {sdk::spirv::with_aligned_stacks, sdk::spirv::with_contraction_off,
+        sdk::spirv::with_one_tail_per_barrier, sdk::spirv::with_optional_fma_as_intrinsic,
+        sdk::spirv::with_typed_copies, sdk::spirv::with_volatile_loads_before_barriers}) {
     accepts([&] { edit(input); });
   }
   for (const auto instruction : sdk::spirv::Module(input)) {
