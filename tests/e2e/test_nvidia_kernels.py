@@ -15,7 +15,7 @@ NAMES = sorted(CORPUS.keys() - NOT_ON_NVIDIA)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("origin", ORIGINS)
+@pytest.mark.parametrize("origin", [*ORIGINS, "translated"])
 def test_kernel_matches_its_source_build(comparison, source_result, name, origin):
     results = (source_result(name, driver) for driver in ("nvidia", *REFERENCE_DRIVERS))
     expected = next(one for one in results if not isinstance(one, Failure))

@@ -4,10 +4,7 @@ import numpy as np
 import pytest
 
 from support import darktable
-from support.comparison import Failure
 from support.corpus import (
-    CORPUS,
-    assert_same_result,
     by_value_arguments,
     image_arguments,
     source_with_arguments,
@@ -16,17 +13,6 @@ from support.kernels import ADD, assert_adds
 from support.traces import files_under
 
 pytestmark = pytest.mark.nvidia
-
-
-@pytest.mark.parametrize("name", CORPUS)
-def test_kernel_matches_its_source_build(comparison, name):
-    program = CORPUS[name]
-    expected = comparison.from_source("nvidia", program)
-    if isinstance(expected, Failure) or "wrong from source on nvidia" in program.source:
-        pytest.skip("the driver has no sound source build of the kernel")
-    comparison.pack("nvidia", "translated", CORPUS.values())
-    result = comparison.from_pack("nvidia", "translated", program)
-    assert_same_result(result, expected, program.tolerance)
 
 
 def test_darktable(project, host):
