@@ -165,14 +165,14 @@ void cache_later_files(ProgramFiles files, LocalCache::Rewriter entry) {
 
 void cache_launches_of_binary(const Device& device, const Path& folder, LocalCache& cache,
                               const Digest& binding) {
-  ProgramFiles files{vendor_of(device).folder_layout(),
-                     ProtectedBuild(device, schema::Form::DriverBinary, 0).folder(),
-                     {}};
-  if (files.root.empty() || !files.layout->was_built(files.root / folder)) return;
   std::optional<LocalCache::Rewriter> rewriter = cache.rewriter(binding);
   if (!rewriter) return;
-  files.folders.emplace(folder, files.root / folder);
   const Secret stored = rewriter->read();
+  ProgramFiles files{vendor_of(device).folder_layout(),
+                     ProtectedBuild(device, schema::Form::DriverBinary, stored.size()).folder(),
+                     {}};
+  if (files.root.empty() || !files.layout->was_built(files.root / folder)) return;
+  files.folders.emplace(folder, files.root / folder);
   if (const std::optional<FolderEntry> entry = read_folder_entry(stored)) files.put_back(*entry);
   follow_program(std::move(files), std::move(*rewriter), false);
 }

@@ -131,7 +131,8 @@ Secret DeviceWalk::read_from_pack() {
   if (!assembled_.empty()) return Secret(ByteView(assembled_));
   Secret payload = pack_.reader().read_payload(entry().blob());
   const Vendor& vendor = vendor_of(device_.identity);
-  if (form() == schema::Form::DriverBinary && vendor.folder_layout() != nullptr) {
+  if (form() == schema::Form::DriverBinary && vendor.folder_layout() != nullptr &&
+      settings_.allows(CLPACK_ORIGIN_CACHE)) {
     native_folder_ = vendor.folder_layout()->program_folder_named_in(payload);
   }
   if (!is_portable(form())) return payload;
@@ -250,7 +251,7 @@ Digest DeviceWalk::cache_binding() const {
   hash.add(device.platform).add(device.platform_version).add(device.name).add(device.vendor);
   hash.add(device.version).add(device.driver_version).add(device.host_cpu).add(device.architecture);
   if (const auto kernel = single_kernel()) hash.add("one kernel").add(*kernel);
-  if (device.spirv_versions.empty()) hash.add(CLPACK_VERSION);  // which decides the translation
+  hash.add(CLPACK_VERSION);  // which decides what the driver is given
   return hash.add(join(device.features, " ")).finish();
 }
 

@@ -65,8 +65,8 @@ class BarrierLoads {
     const Op opcode = instruction.opcode();
     if (opcode == Op::EntryPoint) kernels_.insert(instruction.operand(1));
     if (declares_type(opcode)) {
-      types_.emplace(instruction.operand(0),
-                     opcode == Op::TypePointer && is_shared_and_writable(instruction));
+      types_.insert_or_assign(instruction.operand(0),
+                              opcode == Op::TypePointer && is_shared_and_writable(instruction));
       return;
     }
     const auto type = types_.find(instruction.operand_or(0, 0));

@@ -35,6 +35,9 @@ class BarrierTails {
         function_ = instruction.operand(1);
         joins_ = decltype(joins_)();
         return;
+      case Op::LoopMerge:  // Nothing may come between it and its branch.
+        block_.arrival.has_forked = false;
+        return;
       case Op::Label:
         return enter(instruction.operand(0));
       case Op::Return:

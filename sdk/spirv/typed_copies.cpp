@@ -1,12 +1,14 @@
 #include "sdk/spirv/typed_copies.hpp"
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "sdk/spirv/module_edit.hpp"
 
 namespace clpack::sdk::spirv {
 namespace {
+
+// Clover makes a load and a store of each element, and takes seconds over a thousand of them.
+constexpr uint32_t kLongestCopyInBytes = 256;
 
 class TypedCopies {
  public:
@@ -14,12 +16,13 @@ class TypedCopies {
 
   void read(const Instruction& instruction) {
     const Op opcode = instruction.opcode();
-    if (opcode == Op::TypeInt && instruction.has(1, 8)) {
-      byte_ = instruction.operand(0);
+    if (opcode == Op::TypeInt) {
+      if (instruction.has(1, 8)) byte_ = instruction.operand(0);
+      if (instruction.has(1, 32)) word_ = instruction.operand(0);
     } else if (opcode == Op::TypePointer) {
       storage_of_type_[instruction.operand(0)] = instruction.operand(1);
-    } else if (opcode == Op::Constant && !instruction.has(2, 0)) {
-      sizes_.insert(instruction.operand(1));
+    } else if (opcode == Op::Constant) {
+      constants_[instruction.operand(1)] = instruction;
     } else if (opcode == Op::Function) {
       first_function_ = first_function_.value_or(instruction);
     } else if (opcode == Op::CopyMemorySized) {
@@ -36,14 +39,22 @@ class TypedCopies {
   void rewrite(const Instruction& copy) {
     const auto to = storage_.find(copy.operand(0));
     const auto from = storage_.find(copy.operand(1));
-    if (from == storage_.end() || to == storage_.end() || !sizes_.contains(copy.operand(2))) return;
-    if (byte_ == 0 || !first_function_) return;
+    const auto constant = constants_.find(copy.operand(2));
+    if (from == storage_.end() || to == storage_.end() || constant == constants_.end()) return;
+    const uint32_t size = constant->second.operand(2);
+    if (size == 0 || byte_ == 0 || word_ == 0 || !first_function_) return;
     const uint32_t access = copy.operand_or(3, 0);
-    const bool is_in_words = (access & memory_access::kAligned) != 0 && copy.operand(4) >= 4;
-    if (is_in_words && from->second != static_cast<uint32_t>(StorageClass::UniformConstant)) return;
+    const bool is_aligned = (access & memory_access::kAligned) != 0 && copy.operand(4) >= kWordSize;
+    const bool is_from_constant =
+        from->second == static_cast<uint32_t>(StorageClass::UniformConstant);
+    if (!is_from_constant && (is_aligned || size > kLongestCopyInBytes)) return;
 
+    const bool is_in_words = is_aligned && size % kWordSize == 0;
+    const uint32_t count = edit_.new_id();
     const uint32_t array = edit_.new_id();
-    edit_.add_before(*first_function_, Op::TypeArray, {array, byte_, copy.operand(2)});
+    edit_.add_before(*first_function_, Op::Constant,
+                     {word_, count, is_in_words ? size / uint32_t{kWordSize} : size});
+    edit_.add_before(*first_function_, Op::TypeArray, {array, is_in_words ? word_ : byte_, count});
     const auto as_array = [&, types = *first_function_](uint32_t pointer, uint32_t storage) {
       const uint32_t type = edit_.new_id();
       const uint32_t cast = edit_.new_id();
@@ -59,8 +70,9 @@ class TypedCopies {
 
   ModuleEdit edit_;
   uint32_t byte_ = 0;
+  uint32_t word_ = 0;
   std::optional<Instruction> first_function_;  // new types go before it
-  std::unordered_set<uint32_t> sizes_;
+  std::unordered_map<uint32_t, Instruction> constants_;
   std::unordered_map<uint32_t, uint32_t> storage_of_type_;
   std::unordered_map<uint32_t, uint32_t> storage_;  // of each pointer
 };

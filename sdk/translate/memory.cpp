@@ -45,8 +45,15 @@ Text lvalue(const Operation& op, const Value& pointer, const Type& type,
 // Compilers load and store a vector of three as one of four. That is safe only at an address with
 // the whole vector's alignment.
 bool needs_three_lane_access(const Type& type, const MemoryAccess& access) {
-  return type.lanes == 3 && !access.is_volatile && access.alignment < type.alignment &&
+  return type.lanes == 3 && access.alignment < type.alignment &&
          access.alignment >= type.element->alignment;
+}
+
+// vload3 and vstore3 take no volatile pointer.
+Text volatile_lane(const Operation& op, const Value& pointer, const Type& type, int lane) {
+  const Type& element = *type.element;
+  const std::string struct_name = op.unit.types.access_struct(element, element.alignment);
+  return cat(pointer_to(cat("volatile ", struct_name), pointer), '[', lane, "].m");
 }
 
 void load_value(const Operation& op) {
@@ -65,7 +72,10 @@ void load_value(const Operation& op) {
   }
   const MemoryAccess access = access_through(op, 2, 3, type);
   if (needs_three_lane_access(type, access)) {
-    return op.compute("vload3(0,", pointer_to(*type.element, pointer), ')');
+    if (!access.is_volatile)
+      return op.compute("vload3(0,", pointer_to(*type.element, pointer), ')');
+    const auto lane = [&](int i) { return volatile_lane(op, pointer, type, i); };
+    return op.compute('(', type, ")(", lane(0), ',', lane(1), ',', lane(2), ')');
   }
   op.compute(lvalue(op, pointer, type, access));
 }
@@ -106,7 +116,11 @@ void store_value(const Operation& op) {
   if (type.is_handle()) return store_handle(op);
   const MemoryAccess access = access_through(op, 0, 2, type);
   if (needs_three_lane_access(type, access)) {
-    return op.statement("vstore3(", op[1], ",0,", pointer_to(*type.element, op[0]), ')');
+    if (!access.is_volatile)
+      return op.statement("vstore3(", op[1], ",0,", pointer_to(*type.element, op[0]), ')');
+    for (int i = 0; i < 3; ++i)
+      op.statement(volatile_lane(op, op[0], type, i), "=(", op[1], ").s", i);
+    return;
   }
   // As bytes, since rusticl 22.3 crashes on a zeroed struct with a vector of three.
   if (type.is_aggregate() && type.size != 0 &&

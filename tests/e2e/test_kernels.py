@@ -31,7 +31,7 @@ DRIVERS = (*REFERENCE_DRIVERS, *(one for one in ALL_DRIVERS if one not in REFERE
 ORIGINS = ("spirv", "native", "translated")
 
 # The driver cannot run these from SPIR-V, so a load of that target is translated.
-TRANSLATED = {("async_copies", "pocl6"), ("cl30_subgroup_extensions", "pocl6")}
+TRANSLATED_ON_POCL_6 = {"async_copies", "cl30_subgroup_extensions", "khr_optional_extensions"}
 
 
 def cases():
@@ -61,7 +61,7 @@ def test_kernel_matches_its_source_build(request, comparison, source_result, nam
     names = selected_names(request, driver, origin)
     built = [CORPUS[one] for one in names if not isinstance(source_result(one, driver), Failure)]
     comparison.pack(driver, origin, built)
-    if origin == "spirv" and (name, driver) in TRANSLATED:
+    if (driver, origin) == ("pocl6", "spirv") and name in TRANSLATED_ON_POCL_6:
         assert isinstance(comparison.from_pack(driver, origin, CORPUS[name]), Failure)
         origin = "translated"
     result = comparison.from_pack(driver, origin, CORPUS[name])
@@ -122,12 +122,14 @@ def test_pocl_6_gets_no_spirv_that_would_abort_it(project, host, source_result, 
         ("conditional_barrier_tail", "pocl6", "spirv"),
         ("conditional_barrier_tail", "pocl7", "native"),
         *(("load_between_barriers", "pocl7", origin) for origin in ORIGINS),
+        ("private_initializers_large", "clover", "spirv"),
     ],
 )
-def test_pocl_gets_barriers_right_from_a_pack_and_not_from_source(comparison, name, driver, origin):
+def test_a_pack_is_right_where_the_drivers_source_build_is_not(comparison, name, driver, origin):
     program = CORPUS[name]
     expected = comparison.from_source("intel2026", program)
-    assert not np.allclose(comparison.from_source(driver, program), expected)
+    own = comparison.from_source(driver, program)
+    assert isinstance(own, Failure) or not np.allclose(own, expected)
     assert_same_result(comparison.from_pack(driver, origin, program), expected)
 
 

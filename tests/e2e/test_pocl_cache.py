@@ -76,8 +76,9 @@ def test_a_native_binary_compiles_each_launch_once(driver, project, host, sandbo
         product = host(driver).open(pack)
         assert launch(product, product.load()) == compiles
         product.exit()
-    uncached = host(driver).open(pack, cache=False)
-    assert launch(uncached, uncached.load())
+    for cache, origins in ((False, ["native", "cache"]), (True, ["native"])):
+        product = host(driver).open(pack, cache=cache)
+        assert launch(product, product.load(origins=origins))
 
 
 def test_a_product_that_never_exits_has_its_launches_cached(pack, host, sandbox, new_sandbox):

@@ -192,6 +192,14 @@ CASES = dict(float_comparisons()) | {
         "%again = OpULessThan %bool %r %c31; OpBranchConditional %again %one %end; %end = OpLabel",
         31 + ((A & 7).astype(np.int64) + (A < B) + 4 - 31) % 5,
     ),
+    "three_volatile_lanes_leave_the_fourth": (
+        "%four = OpCompositeConstruct %uint4 %b %b %b %b; OpStore %cells %four;"
+        "%at = OpBitcast %private_uint3 %cells; %three = OpCompositeConstruct %uint3 %c1 %c2 %a;"
+        "OpStore %at %three Volatile|Aligned 4; %back = OpLoad %uint3 %at Volatile|Aligned 4;"
+        "%all = OpLoad %uint4 %cells; %z = OpCompositeExtract %uint %back 2;"
+        "%w = OpCompositeExtract %uint %all 3; %r = OpISub %uint %z %w",
+        A - B,
+    ),
     "a_switch_on_64_bits": (
         "%wide = OpSConvert %ulong %a; OpSwitch %wide %end 7 %one 0xFFFFFFFFFFFFFFF9 %two;"
         "%one = OpLabel; OpBranch %end; %two = OpLabel; OpBranch %end;"
