@@ -56,7 +56,9 @@ void access_chain(const Operation& op) {
     if (whole.kind == Op::TypeStruct && !known) fail_malformed();
     type = &whole.part(known.value_or(0));
     if (whole.kind == Op::TypeStruct) {
-      address = cat("(&", address, "->m", *known, ')');
+      // Not by its name: the struct may lie unaligned, and NVIDIA's compiler would take it not to.
+      address = cat("((", space, type->stored_name, "*)((", space, "uchar*)", address, '+',
+                    whole.offsets[*known], "ul))");
     } else {
       const bool is_inside = known && *known <= whole.size / std::max<uint64_t>(type->size, 1);
       address = element_address(cat(space, type->stored_name, '*'), address, op[index], *type,
