@@ -1,4 +1,5 @@
 // To LLVM such a struct is an ordinary one, though it lies at any address.
+// wrong from source on clover rusticl: unaligned words of local memory are misplaced
 typedef struct __attribute__((packed)) { uint weight; uchar4 colour; } Record;
 kernel void work(global float* data) {
   uint i = get_global_id(0), l = get_local_id(0);
@@ -8,5 +9,5 @@ kernel void work(global float* data) {
   records[l].colour = (uchar4)(1, 2, 3, i);
   barrier(CLK_LOCAL_MEM_FENCE);
   uchar4 colour = records[63 - l].colour;
-  data[i] = records[l ^ 1].weight + colour.y + colour.w + stream[l];
+  data[i] = records[l ^ 1].weight + colour.y + colour.w + stream[l + 1];
 }
