@@ -35,17 +35,22 @@ struct FollowedProgram {
   ProgramFiles files;
   LocalCache::Rewriter entry;
   StoredPaths seen;
-  bool needs_input;  // then an entry that has gone cannot be made again
+  // When a binary from the pack had been unpacked. Its entry needs no input, so can be made here.
+  std::optional<std::filesystem::file_time_type> unpacked_at;
 
   void cache_new_files() {
     StoredPaths added = files.compiled_code();
     std::erase_if(added, [&](const auto& file) { return seen.contains(file.first); });
-    if (added.empty()) return;
     seen.insert(added.begin(), added.end());
+    std::erase_if(added, [&](const auto& file) {
+      std::error_code missing;
+      return unpacked_at && std::filesystem::last_write_time(file.second, missing) <= *unpacked_at;
+    });
+    if (added.empty()) return;
     // From the entry as it is now, since other processes add their launches too.
     entry.rewrite([&](ByteView bytes) {
       const std::optional<FolderEntry> stored =
-          bytes.empty() && !needs_input ? FolderEntry() : read_folder_entry(bytes);
+          bytes.empty() && unpacked_at ? FolderEntry() : read_folder_entry(bytes);
       return stored && stored->files.size() < kMostFilesInEntry ? with_files(*stored, added)
                                                                 : Secret();
     });
@@ -108,12 +113,12 @@ bool register_handlers() {
   return std::atexit(cache_new_files_at_exit) == 0;
 }
 
-void follow_program(ProgramFiles files, LocalCache::Rewriter entry, bool needs_input) {
+void follow_program(FollowedProgram program) {
+  ProgramFiles& files = program.files;
   FollowedPrograms& programs = followed_programs();
   [[maybe_unused]] static const bool kIsRegistered = register_handlers();
   const Path root = files.root;
-  const Path key = entry.file();
-  StoredPaths seen = files.compiled_code();
+  const Path key = program.entry.file();
   const std::lock_guard lock(programs.mutex);
   // An earlier load of the same program may have launches in a folder of its own.
   if (const auto earlier = programs.by_entry.find(key); earlier != programs.by_entry.end()) {
@@ -124,8 +129,7 @@ void follow_program(ProgramFiles files, LocalCache::Rewriter entry, bool needs_i
       }
     }
   }
-  programs.by_entry.insert_or_assign(
-      key, FollowedProgram{std::move(files), std::move(entry), std::move(seen), needs_input});
+  programs.by_entry.insert_or_assign(key, std::move(program));
   if (!programs.has_thread) {
     programs.has_thread = start_background_thread([root] { poll_for_new_files(root); });
   }
@@ -160,7 +164,8 @@ Secret with_files(FolderEntry entry, const StoredPaths& files) {
 }
 
 void cache_later_files(ProgramFiles files, LocalCache::Rewriter entry) {
-  follow_program(std::move(files), std::move(entry), true);
+  StoredPaths seen = files.compiled_code();
+  follow_program({std::move(files), std::move(entry), std::move(seen), std::nullopt});
 }
 
 void cache_launches_of_binary(const Device& device, const Path& folder, LocalCache& cache,
@@ -174,7 +179,9 @@ void cache_launches_of_binary(const Device& device, const Path& folder, LocalCac
   if (files.root.empty() || !files.layout->was_built(files.root / folder)) return;
   files.folders.emplace(folder, files.root / folder);
   if (const std::optional<FolderEntry> entry = read_folder_entry(stored)) files.put_back(*entry);
-  follow_program(std::move(files), std::move(*rewriter), false);
+  // Listing its files would slow every load, and most have no later launch to keep.
+  follow_program(
+      {std::move(files), std::move(*rewriter), {}, std::filesystem::file_time_type::clock::now()});
 }
 
 }  // namespace clpack::sdk
