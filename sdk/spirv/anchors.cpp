@@ -7,7 +7,6 @@ void Anchors::read(const Instruction& instruction) {
   if (opcode == Op::TypeInt && instruction.has(1, 32)) {
     integer_ = instruction.operand(0);
   } else if (opcode == Op::Function) {
-    first_function_ = first_function_.value_or(instruction);
     body_.reset();
   } else if (opcode != Op::FunctionParameter && opcode != Op::Label && opcode != Op::Line) {
     body_ = body_.value_or(instruction);
@@ -16,12 +15,12 @@ void Anchors::read(const Instruction& instruction) {
 
 std::optional<uint32_t> Anchors::add_before(const Instruction& place, ModuleEdit& edit) {
   constexpr auto kPrivate = static_cast<uint32_t>(StorageClass::Function);
-  if (integer_ == 0 || !first_function_ || !body_) return std::nullopt;
+  if (integer_ == 0 || !body_) return std::nullopt;
   if (pointer_ == 0) {
     pointer_ = edit.new_id();
-    edit.add_before(*first_function_, Op::TypePointer, {pointer_, kPrivate, integer_});
+    edit.declare(Op::TypePointer, {pointer_, kPrivate, integer_});
     zero_ = edit.new_id();
-    edit.add_before(*first_function_, Op::ConstantNull, {integer_, zero_});
+    edit.declare(Op::ConstantNull, {integer_, zero_});
   }
   const uint32_t variable = edit.new_id();
   edit.add_before(*body_, Op::Variable, {pointer_, variable, kPrivate});

@@ -25,8 +25,7 @@ class Anchors {
   uint32_t integer_ = 0;
   uint32_t pointer_ = 0;
   uint32_t zero_ = 0;
-  std::optional<Instruction> first_function_;  // new types go before it
-  std::optional<Instruction> body_;            // and new variables before this
+  std::optional<Instruction> body_;  // new variables go before it
 };
 
 }  // namespace clpack::sdk::spirv

@@ -14,6 +14,16 @@ void ModuleEdit::remove(const Instruction& instruction) {
   changes_[instruction.bytes().data()].removed_size = instruction.bytes().size();
 }
 
+void ModuleEdit::declare(Op opcode, const Operands& operands) {
+  if (!first_function_) {
+    const Module instructions(module_);
+    const auto found = std::ranges::find(instructions, Op::Function, &Instruction::opcode);
+    if (found == instructions.end()) fail_malformed();
+    first_function_ = *found;
+  }
+  add_before(*first_function_, opcode, operands);
+}
+
 Secret ModuleEdit::result() const {
   constexpr size_t kIdBoundOffset = 3 * kWordSize;
   size_t size = module_.size();

@@ -19,6 +19,9 @@ class ModuleEdit {
   void add_before(const Instruction& place, Op opcode, const Operands& operands);
   void remove(const Instruction& instruction);
 
+  // Adds a type, a constant or an imported function, before the module's first function.
+  void declare(Op opcode, const Operands& operands);
+
   Secret result() const;
 
  private:
@@ -29,6 +32,7 @@ class ModuleEdit {
 
   ByteView module_;
   uint32_t id_bound_;
+  std::optional<Instruction> first_function_;  // once it has been looked for
   std::map<const uint8_t*, Change> changes_;
 };
 

@@ -41,7 +41,6 @@ class MultiplyAddImports {
       } else if (opcode == Op::TypeFunction && takes_three_of_its_type(instruction)) {
         signatures_[instruction.operand(1)] = instruction.operand(0);
       } else if (opcode == Op::Function) {
-        first_function_ = instruction;
         return;
       }
     }
@@ -50,22 +49,21 @@ class MultiplyAddImports {
   // Declares the function for each of these types. Gives their ids, by type.
   std::map<uint32_t, uint32_t> declare(const std::set<uint32_t>& types, ModuleEdit& edit) {
     std::map<uint32_t, uint32_t> functions;
-    if (!can_import_ || !first_type_ || !first_function_) return functions;
+    if (!can_import_ || !first_type_) return functions;
     for (const uint32_t type : types) {
       if (signatures_.contains(type)) continue;
       signatures_[type] = edit.new_id();
-      edit.add_before(*first_function_, Op::TypeFunction,
-                      {signatures_[type], type, type, type, type});
+      edit.declare(Op::TypeFunction, {signatures_[type], type, type, type, type});
     }
     for (const uint32_t type : types) {
       const uint32_t function = functions[type] = edit.new_id();
       edit.add_before(*first_type_, Op::Decorate,
                       import_of(function, "llvm.fmuladd." + type_names_[type]));
-      edit.add_before(*first_function_, Op::Function, {type, function, 0, signatures_[type]});
+      edit.declare(Op::Function, {type, function, 0, signatures_[type]});
       for (int i = 0; i < 3; ++i) {
-        edit.add_before(*first_function_, Op::FunctionParameter, {type, edit.new_id()});
+        edit.declare(Op::FunctionParameter, {type, edit.new_id()});
       }
-      edit.add_before(*first_function_, Op::FunctionEnd, {});
+      edit.declare(Op::FunctionEnd, {});
     }
     return functions;
   }
@@ -91,7 +89,6 @@ class MultiplyAddImports {
 
   bool can_import_ = false;
   std::optional<Instruction> first_type_;
-  std::optional<Instruction> first_function_;
   std::map<uint32_t, std::string> type_names_;  // as LLVM has them
   std::map<uint32_t, uint32_t> signatures_;     // by their operands' type
 };

@@ -23,11 +23,9 @@ class TypedCopies {
       storage_of_type_[instruction.operand(0)] = instruction.operand(1);
     } else if (opcode == Op::Constant) {
       constants_[instruction.operand(1)] = instruction;
-    } else if (opcode == Op::Function) {
-      first_function_ = first_function_.value_or(instruction);
     } else if (opcode == Op::CopyMemorySized) {
       rewrite(instruction);
-    } else if (instruction.operand_count() >= 2) {
+    } else if (opcode != Op::Function && instruction.operand_count() >= 2) {
       const auto type = storage_of_type_.find(instruction.operand(0));
       if (type != storage_of_type_.end()) storage_.emplace(instruction.operand(1), type->second);
     }
@@ -42,7 +40,7 @@ class TypedCopies {
     const auto constant = constants_.find(copy.operand(2));
     if (from == storage_.end() || to == storage_.end() || constant == constants_.end()) return;
     const uint32_t size = constant->second.operand(2);
-    if (size == 0 || byte_ == 0 || word_ == 0 || !first_function_) return;
+    if (size == 0 || byte_ == 0 || word_ == 0) return;
     const uint32_t access = copy.operand_or(3, 0);
     const bool is_aligned = (access & memory_access::kAligned) != 0 && copy.operand(4) >= kWordSize;
     const bool is_from_constant =
@@ -52,13 +50,12 @@ class TypedCopies {
     const bool is_in_words = is_aligned && size % kWordSize == 0;
     const uint32_t count = edit_.new_id();
     const uint32_t array = edit_.new_id();
-    edit_.add_before(*first_function_, Op::Constant,
-                     {word_, count, is_in_words ? size / uint32_t{kWordSize} : size});
-    edit_.add_before(*first_function_, Op::TypeArray, {array, is_in_words ? word_ : byte_, count});
-    const auto as_array = [&, types = *first_function_](uint32_t pointer, uint32_t storage) {
+    edit_.declare(Op::Constant, {word_, count, is_in_words ? size / uint32_t{kWordSize} : size});
+    edit_.declare(Op::TypeArray, {array, is_in_words ? word_ : byte_, count});
+    const auto as_array = [&](uint32_t pointer, uint32_t storage) {
       const uint32_t type = edit_.new_id();
       const uint32_t cast = edit_.new_id();
-      edit_.add_before(types, Op::TypePointer, {type, storage, array});
+      edit_.declare(Op::TypePointer, {type, storage, array});
       edit_.add_before(copy, Op::Bitcast, {type, cast, pointer});
       return cast;
     };
@@ -71,7 +68,6 @@ class TypedCopies {
   ModuleEdit edit_;
   uint32_t byte_ = 0;
   uint32_t word_ = 0;
-  std::optional<Instruction> first_function_;  // new types go before it
   std::unordered_map<uint32_t, Instruction> constants_;
   std::unordered_map<uint32_t, uint32_t> storage_of_type_;
   std::unordered_map<uint32_t, uint32_t> storage_;  // of each pointer
