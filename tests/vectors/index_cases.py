@@ -64,10 +64,12 @@ def full_index():
     identity = dict.fromkeys((*strings, "host_cpu"), "x")
     details = {"made_by": "x", "architecture": "sm_90", "min_driver": "1.0", "unaudited": True}
     features = {"needs": ["cl_khr_fp64|a"], "lacks": ["b"], "spirv_version": 0x10200}
+    features |= {"address_bits": 32}
     entries = [entry(target=n, constants=[5]) for n in range(len(FORMS))]
     entries += [entry(target=FORMS.index("Ptx"), patches=[(0, 4)]), entry(target=len(FORMS) - 1)]
     fields = {"varying": ["N"], "defaults": [define], "ignored": ["DEBUG"], "recipe": digest}
     fields |= {"implied": [digest], "exact_undefines": True, "target_options": ["N"]}
+    fields |= {"ignores_unread": True, "read_names": [1], "folder_names": [2], "path_names": [3]}
     default = {"default_bits": 5, "mandatory": True, "default_literal": "5"}
     fields |= {"constants": [{"name": "C", "type": "Float", **default}]}
     fields |= {"includes": [(digest, digest)], "texts": [(1, 2, 3, 4, 5)]}
