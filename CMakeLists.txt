@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clpack VERSION 1.1.0 LANGUAGES C CXX
+project(clpack VERSION 1.2.0 LANGUAGES C CXX
         DESCRIPTION "Ship OpenCL kernels signed and encrypted, native first")
 
 include(CMakeDependentOption)

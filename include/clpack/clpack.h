@@ -67,6 +67,7 @@ typedef enum clpack_status {
   CLPACK_ERROR_WRONG_PRODUCT = 17,
   CLPACK_ERROR_OLD_RELEASE = 18,
   CLPACK_ERROR_WRONG_INTERFACE = 19,
+  CLPACK_ERROR_LICENSE = 20, /* a license is not valid, or not for this day, machine or release */
 
   CLPACK_ERROR_NO_SUCH_PROGRAM = 30,
   CLPACK_ERROR_OPTIONS_MISMATCH = 31, /* the options differ from everything that was packed */
@@ -74,7 +75,8 @@ typedef enum clpack_status {
   CLPACK_ERROR_DRIVER_CACHE = 33,     /* the driver would write the code to disk */
   CLPACK_ERROR_NO_OPENCL = 34,        /* this machine has no OpenCL loader */
   CLPACK_ERROR_OPENCL = 35,           /* an OpenCL call failed, but not by refusing code */
-  CLPACK_ERROR_NO_SUCH_KERNEL = 36
+  CLPACK_ERROR_NO_SUCH_KERNEL = 36,
+  CLPACK_ERROR_TRACED = 37 /* a tool that dumps OpenCL code would see it */
 } clpack_status;
 
 /* The constant's own name, such as "CLPACK_ERROR_DAMAGED". Static storage. */
@@ -150,7 +152,9 @@ enum {
   /* Leave the drivers' caches alone, and let them write decrypted code to disk. */
   CLPACK_OPEN_ALLOW_DRIVER_CACHES = 1,
   /* Neither read nor write clpack's encrypted local cache. */
-  CLPACK_OPEN_NO_CACHE = 2
+  CLPACK_OPEN_NO_CACHE = 2,
+  /* Load even where a tool that dumps OpenCL code is in the process, and let it have the code. */
+  CLPACK_OPEN_ALLOW_TRACING = 4
 };
 
 typedef struct clpack_open_options {

@@ -234,6 +234,7 @@ struct OpenOptions {
   bool cache = true;
   std::filesystem::path cache_folder;
   uint64_t cache_limit = 0;
+  bool allow_tracing = false;
 };
 
 struct LoadOptions {
@@ -379,7 +380,8 @@ class Pack {
     const clpack_status status =
         clpack_query(get(), device, name.c_str(), options.c_str(), &batch.options, &created);
     Report report(created);
-    if (status != CLPACK_ERROR_NO_CANDIDATE && status != CLPACK_ERROR_DRIVER_CACHE) {
+    if (status != CLPACK_ERROR_NO_CANDIDATE && status != CLPACK_ERROR_DRIVER_CACHE &&
+        status != CLPACK_ERROR_TRACED) {
       detail::check(status, report);
     }
     return report;
@@ -410,6 +412,7 @@ class Pack {
     options.min_release = from.min_release;
     options.interface_number = from.interface_number;
     if (from.allow_driver_caches) options.flags |= CLPACK_OPEN_ALLOW_DRIVER_CACHES;
+    if (from.allow_tracing) options.flags |= CLPACK_OPEN_ALLOW_TRACING;
     if (!from.cache) options.flags |= CLPACK_OPEN_NO_CACHE;
     options.cache_folder = folder.empty() ? nullptr : folder.c_str();
     options.cache_limit = from.cache_limit;

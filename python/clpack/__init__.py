@@ -201,11 +201,12 @@ def open(
     interface: int = 0,
     cache: bool | str | os.PathLike[str] = True,
     allow_driver_caches: bool = False,
+    allow_tracing: bool = False,
 ) -> Pack:
     """Checks the pack's signature, and refuses any other product, interface or older release.
 
     `cache` is whether to use the encrypted local cache, or its folder. With `allow_driver_caches`,
-    drivers may write decrypted code to disk.
+    drivers may write decrypted code to disk. With `allow_tracing`, an OpenCL tracer may see it.
     """
     if not (0 <= min_release < 1 << 64 and 0 <= interface < 1 << 32):
         raise ValueError("min_release or interface is out of range")
@@ -215,7 +216,8 @@ def open(
         min_release=min_release,
         interface_number=interface,
         flags=(_library.OPEN_ALLOW_DRIVER_CACHES if allow_driver_caches else 0)
-        | (_library.OPEN_NO_CACHE if cache is False else 0),
+        | (_library.OPEN_NO_CACHE if cache is False else 0)
+        | (_library.OPEN_ALLOW_TRACING if allow_tracing else 0),
         cache_folder=None if isinstance(cache, bool) else _to_c(cache),
     )
     pointer = c_void_p()

@@ -11,6 +11,7 @@ FILE_NAME = {"win32": "clpack.dll", "darwin": "libclpack.1.dylib"}.get(
 
 OPEN_ALLOW_DRIVER_CACHES = 1
 OPEN_NO_CACHE = 2
+OPEN_ALLOW_TRACING = 4
 
 
 class OpenOptions(ctypes.Structure):

@@ -6,13 +6,14 @@ namespace sdk = clpack::sdk;
 namespace {
 
 sdk::OpenSettings open_settings(const clpack_open_options* given) {
-  const clpack_open_options options =
-      sdk::read_options(given, CLPACK_OPEN_ALLOW_DRIVER_CACHES | CLPACK_OPEN_NO_CACHE);
+  const clpack_open_options options = sdk::read_options(
+      given, CLPACK_OPEN_ALLOW_DRIVER_CACHES | CLPACK_OPEN_NO_CACHE | CLPACK_OPEN_ALLOW_TRACING);
   sdk::OpenSettings settings;
   if (options.product != nullptr) settings.product = options.product;
   settings.min_release = options.min_release;
   settings.interface_number = options.interface_number;
   settings.allow_driver_caches = (options.flags & CLPACK_OPEN_ALLOW_DRIVER_CACHES) != 0;
+  settings.allow_tracing = (options.flags & CLPACK_OPEN_ALLOW_TRACING) != 0;
   if ((options.flags & CLPACK_OPEN_NO_CACHE) == 0) {
     const char* folder = options.cache_folder != nullptr ? options.cache_folder : "";
     settings.cache = sdk::LocalCache::Settings{sdk::path_from_utf8(folder), options.cache_limit};

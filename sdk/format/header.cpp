@@ -50,7 +50,7 @@ Bytes read_signed_header(const PackSource& source, const KeyRing& keys) {
 
   const auto version = from_little_endian<uint32_t>(ByteView(header).subspan(kVersionOffset));
   const auto size = from_little_endian<uint32_t>(ByteView(header).subspan(kHeaderSizeOffset));
-  require(version >= 1 && version <= kFormatVersion, "S4", "its format version is not 1 or 2",
+  require(version >= 1 && version <= kFormatVersion, "S4", "its format version is not 1, 2 or 3",
           CLPACK_ERROR_UNSUPPORTED);
   require(size <= limits::kHeaderSize, "S5", "its header is over 16 MiB", CLPACK_ERROR_LIMIT);
   require(size >= kFixedHeaderSize, "S6", "its header is too small");

@@ -9,7 +9,7 @@
 namespace clpack::sdk {
 
 constexpr std::array<uint8_t, 8> kMagic = {0x89, 'C', 'L', 'P', 'A', 'C', 'K', '\n'};
-constexpr uint32_t kFormatVersion = 2;  // the newest; every older one is read too
+constexpr uint32_t kFormatVersion = 3;  // the newest; every older one is read too
 constexpr uint32_t kDevelopmentFlag = 1;
 constexpr size_t kFixedHeaderSize = 104;
 constexpr size_t kRecipientSize = 112;

@@ -12,6 +12,7 @@ struct OpenSettings {
   uint64_t min_release = 0;
   uint32_t interface_number = 0;  // 0 accepts all
   bool allow_driver_caches = false;
+  bool allow_tracing = false;
   std::optional<LocalCache::Settings> cache;
 };
 

@@ -81,7 +81,7 @@ def test_a_pack_of_format_1_stays_so_through_merge_and_reseal(project, host, key
     new = project.pack_source(ADD)
     parts = (new, out, *keys.to_open, *keys.to_pack)
     done = project.sandbox.clpack("merge", *parts, "-o", "mixed.clpack", status=1)
-    assert "pack format 1, not 2" in done.stderr
+    assert "pack format 1, not 3" in done.stderr
 
 
 def test_the_independent_reader_opens_the_golden_pack():

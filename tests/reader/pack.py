@@ -60,7 +60,7 @@ class Pack:
         require(self.file_size <= 64 * GIB, "S2", "LIMIT")
         require(self.file_size >= FIXED.size, "S3")
         version, size, signer = struct.unpack("<8xII32s", start)
-        require(version in (1, 2), "S4", "UNSUPPORTED")
+        require(version in (1, 2, 3), "S4", "UNSUPPORTED")
         require(size <= 16 * MIB, "S5", "LIMIT")
         require(FIXED.size <= size <= self.file_size - SIGNATURE_SIZE, "S6")
         key = {crypto.key_id(key): key for key in trusted}.get(signer)
