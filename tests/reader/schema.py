@@ -33,6 +33,7 @@ INLINE = {
     "Patch": "<II",
     "ConstantUse": "<II",
     "Fingerprint": "<IIIII",
+    "Qualifiers": "<III",
     "Include": "<32s32s",
 } | dict.fromkeys(ENUMS, "<B")
 
