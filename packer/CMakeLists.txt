@@ -35,7 +35,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clpack_cli ${cli_sources})
 set_target_properties(clpack_cli PROPERTIES OUTPUT_NAME clpack)
 target_link_libraries(clpack_cli PRIVATE clpack_packer clpack CLI11::CLI11)
-add_dependencies(clpack_cli clpack-llvm)
+add_dependencies(clpack_cli clpack-llvm clpack-bundle)
 add_subdirectory(layer)
 
 if(CLPACK_INSTALL)

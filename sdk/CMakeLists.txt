@@ -98,3 +98,8 @@ elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 elseif(APPLE)
   target_link_options(clpack PRIVATE "LINKER:-exported_symbol,_clpack_*" LINKER:-dead_strip)
 endif()
+
+# On macOS, applications name OpenCL's framework by its full path, so nothing can take its place.
+if((CLPACK_BUILD_PACKER OR CLPACK_INSTALL) AND NOT APPLE)
+  add_subdirectory(bundle)
+endif()

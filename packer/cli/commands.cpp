@@ -6,7 +6,7 @@ std::vector<Subcommand> all_commands() {
   return {init_command(),    record_command(), stub_command(),   keygen_command(),
           pack_command(),    merge_command(),  reseal_command(), verify_command(),
           inspect_command(), check_command(),  run_command(),    extract_command(),
-          devices_command(), embed_command(),  manual_command()};
+          devices_command(), bundle_command(), embed_command(),  manual_command()};
 }
 
 }  // namespace clpack::packer

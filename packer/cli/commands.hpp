@@ -17,6 +17,7 @@ Subcommand inspect_command();
 Subcommand check_command();
 Subcommand extract_command();
 Subcommand devices_command();
+Subcommand bundle_command();
 Subcommand embed_command();
 Subcommand manual_command();
 

@@ -37,4 +37,16 @@ void write_output(const Path& path, std::string_view text, sdk::OutputFile::Exis
   file.commit(existing, sdk::OutputFile::Flush::kNo);
 }
 
+void copy_output(const Path& from, const Path& to) {
+  std::error_code is_new;
+  if (equivalent(from, to, is_new)) return;
+  const sdk::InputFile input(from);
+  sdk::OutputFile output(to, sdk::OutputFile::Access::kEveryone);
+  Bytes block(size_t{1} << 20);
+  for (uint64_t done = 0; const size_t size = input.read_at(done, block); done += size) {
+    output.write_at(done, {block.data(), size});
+  }
+  output.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+}
+
 }  // namespace clpack::packer

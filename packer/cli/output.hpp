@@ -15,5 +15,6 @@ inline void print_warning(std::string_view text) {
 
 // The file appears whole or not at all.
 void write_output(const Path& path, std::string_view text, sdk::OutputFile::Existing existing);
+void copy_output(const Path& from, const Path& to);
 
 }  // namespace clpack::packer

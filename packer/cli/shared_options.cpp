@@ -32,6 +32,13 @@ sdk::PackReader ReadingOptions::open(const Path& pack) const {
   return {sdk::SignedPack(sdk::PackSource(pack), keys), keys};
 }
 
+void require_texts(const sdk::PackReader& pack, std::string_view name) {
+  for (const schema::Program* program : pack.index().programs()) {
+    if (sdk::items(program->texts()).size() != 0) return;
+  }
+  fail("{} cannot know its programs by their text: pack the sources again", name);
+}
+
 std::vector<Parameter> WritingOptions::parameters() {
   return {
       {"-o,--output", "FILE", "The pack to write", &output, kRequired},

@@ -20,6 +20,9 @@ struct ReadingOptions {
   sdk::PackReader open(const Path& pack) const;
 };
 
+// Throws if no application's text could be answered from the pack, which is called `name`.
+void require_texts(const sdk::PackReader& pack, std::string_view name);
+
 // For writing a pack.
 struct WritingOptions {
   std::string output;

@@ -44,6 +44,9 @@ class Mounts:
         self._mount("--bind", folder, folder)
         self._mount("-o", f"remount,bind,{options}", folder)
 
+    def cover(self, file, replacement):
+        self._mount("--bind", replacement, file)
+
     def remount(self, folder, options):
         self._mount("-o", f"remount,{options}", folder)
 

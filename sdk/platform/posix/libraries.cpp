@@ -9,7 +9,6 @@
 #include "sdk/base/text.hpp"
 #include "sdk/platform/platform.hpp"
 #include "sdk/platform/posix/descriptor.hpp"
-#include "sdk/platform/process.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -41,25 +40,6 @@ void* open_library_copy([[maybe_unused]] const char* name) {
 #else
   return nullptr;
 #endif
-}
-
-void* open_opencl_loader() {
-#ifdef __APPLE__
-  constexpr std::array kNames = {"/System/Library/Frameworks/OpenCL.framework/OpenCL"};
-#else
-  constexpr std::array kNames = {"libOpenCL.so.1", "libOpenCL.so"};
-  // An application may bring a loader under another name, as PyOpenCL's wheels do.
-  if (open_if_loaded(kNames[0]) == nullptr) {
-    for (const std::string& name : loaded_libraries()) {
-      void* own = name.starts_with("libOpenCL") ? open_if_loaded(name.c_str()) : nullptr;
-      if (own != nullptr && find_symbol(own, "clGetPlatformIDs") != nullptr) return own;
-    }
-  }
-#endif
-  for (const char* name : kNames) {
-    if (void* library = open_library(name)) return library;
-  }
-  return nullptr;
 }
 
 void* find_symbol(void* library, const char* name) { return ::dlsym(library, name); }

@@ -10,10 +10,6 @@ void* open_library(const char* name) {
 
 void* open_library_copy(const char* /*name*/) { return nullptr; }
 
-void* open_opencl_loader() {
-  return ::LoadLibraryExW(L"OpenCL.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-}
-
 void* find_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(::GetProcAddress(static_cast<HMODULE>(library), name));
 }
