@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sdk/base/text.hpp"
+#include "sdk/spirv/opencl_std.hpp"
 #include "sdk/translate/control_flow.hpp"
 #include "sdk/translate/instructions.hpp"
 #include "sdk/translate/kernel_attributes.hpp"
@@ -90,6 +92,20 @@ bool is_identifier(std::string_view name) {
   });
 }
 
+// In some compilers, a kernel called `select` hides that built-in function, which the text may call
+// though the source did not. Such a kernel gets its name from an asm label instead.
+bool would_hide_builtin(std::string_view name) {
+  using spirv::opencl_std::number_of;
+  return number_of(name) || number_of(concat("s_", name)) || is_one_of(name, {"all", "any", "dot"});
+}
+
+// A kernel's name, safe from any macro of that name. PoCL has one for each built-in function, which
+// would turn a kernel called `atomic_add` into `_cl_atomic_add`.
+Text unexpanded(std::string_view name) {
+  return cat("\n#ifdef ", name, "\n#pragma push_macro(\"", name, "\")\n#undef ", name, '\n', name,
+             "\n#pragma pop_macro(\"", name, "\")\n#else\n", name, "\n#endif\n");
+}
+
 const Type& type_of_variable(const Unit& unit, uint32_t id) {
   return unit.types[unit.module.definition(id).operand(0)];
 }
@@ -157,11 +173,15 @@ void write_kernel(Unit& unit, const EntryPoint& entry, uint32_t body) {
     write_blocks(scope, function);
   }
 
-  Text head = cat("__kernel ", kernel_attributes(unit, entry.function));
+  const bool has_label = would_hide_builtin(entry.name);
   const Text list = parameters.list(unit);
-  write(head, "void ", entry.name, '(', list.empty() ? "void" : list, "){\n",
-        local_memory(unit, scope.local_variables));
-  unit.output.add_function(head, declarations_and_statements(scope));
+  const Text signature =
+      cat("__kernel ", kernel_attributes(unit, entry.function), "void ",
+          has_label ? cat(unit.output.name('k', entry.name)) : unexpanded(entry.name), '(',
+          list.empty() ? "void" : list, ')');
+  const Text label = has_label ? cat(signature, "__asm__(\"", entry.name, "\");\n") : "";
+  unit.output.add_function(cat(label, signature, "{\n", local_memory(unit, scope.local_variables)),
+                           declarations_and_statements(scope));
 }
 
 }  // namespace clpack::sdk::translate
