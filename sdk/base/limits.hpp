@@ -16,5 +16,6 @@ constexpr uint32_t kConstants = 256;    // of one program
 constexpr uint32_t kProductName = 255;
 constexpr uint32_t kOptionsSize = 64 << 10;
 constexpr uint32_t kKeyFileSize = 64 << 10;
+constexpr uint32_t kCallerSize = 64 << 20;  // a text that calls a library, with its includes
 
 }  // namespace clpack::sdk::limits

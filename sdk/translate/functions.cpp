@@ -146,14 +146,19 @@ void write_function(Unit& unit, uint32_t id) {
         const Type& type = unit.types[parameter.operand(0)];
         return type.is_pointer() && type.storage == StorageClass::Workgroup;
       });
-  unit.output.add_function(
-      cat(takes_local_memory && (control & kInline) == 0 ? "" : "static ",
-          (control & kInline) != 0       ? "inline __attribute__((always_inline)) "
-          : (control & kDontInline) != 0 ? "__attribute__((noinline)) "
-                                         : "",
-          unit.types[function.definition.operand(0)], ' ', unit.output.name('f', id), '(',
-          list.empty() ? "void" : list, "){\n"),
-      declarations_and_statements(scope));
+  const auto exported = unit.module.exports.find(id);
+  const bool is_exported = exported != unit.module.exports.end();
+  if (is_exported && (!is_identifier(exported->second) || !scope.local_variables.empty())) {
+    fail_malformed();
+  }
+  const std::string name = is_exported ? std::string(exported->second) : unit.output.name('f', id);
+  unit.output.add_function(cat(takes_local_memory && (control & kInline) == 0 ? "" : "static ",
+                               (control & kInline) != 0 ? "inline __attribute__((always_inline)) "
+                               : (control & kDontInline) != 0 ? "__attribute__((noinline)) "
+                                                              : "",
+                               unit.types[function.definition.operand(0)], ' ', name, '(',
+                               list.empty() ? "void" : list, "){\n"),
+                           declarations_and_statements(scope));
   unit.local_variables[id] = std::move(scope.local_variables);
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <unordered_set>
 
+#include "sdk/spirv/library_names.hpp"
 #include "sdk/spirv/opencl_std.hpp"
 #include "sdk/spirv/optional_fma.hpp"
 #include "sdk/translate/text.hpp"
@@ -183,7 +184,12 @@ void ModuleIndex::decorate(const Instruction& instruction) {
       if (instruction.has(2, Attribute::ByVal)) target.is_by_value = true;
       if (instruction.has(2, Attribute::NoAlias)) target.is_restrict = true;
       break;
-    default:  // The rest only allow optimizations, or serve linking.
+    case Decoration::LinkageAttributes:
+      if (instruction.text(2).starts_with(spirv::kEntryPointStart)) {
+        exports[instruction.operand(0)] = instruction.text(2);
+      }
+      break;
+    default:  // The rest only allow optimizations.
       break;
   }
 }

@@ -1,6 +1,7 @@
 // One pass over a module, so that the rest of the translator can look things up by id.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 
@@ -57,6 +58,7 @@ class ModuleIndex {
   std::vector<Instruction> types;      // in the module's order
   std::vector<Instruction> variables;  // likewise
   std::vector<EntryPoint> entry_points;
+  std::map<uint32_t, std::string_view> exports;  // a library's entry points, by function
   uint32_t source_version = 0;  // of the OpenCL C that it was compiled from: 102000 is 1.2
   bool computes_with_half = false;
   bool has_optional_fma = false;  // see spirv/optional_fma.hpp

@@ -11,7 +11,7 @@ namespace clpack::sdk::translate {
 
 class Output {
  public:
-  Output(const ModuleIndex& module, size_t module_size);
+  Output(const ModuleIndex& module, ByteView bytes);
 
   // A name at file scope, which no kernel has.
   template <class... Parts>
@@ -43,6 +43,7 @@ class Output {
   Translation finish() const;
 
  private:
+  bool is_library_;
   std::string prefix_;
   size_t budget_;
   int language_ = 120;

@@ -26,7 +26,7 @@ inline void write_part(Text& text, const Value& value) { text += value.text; }
 // What all of a module's functions share.
 struct Unit {
   Unit(ByteView bytes, Dialect wanted)
-      : dialect(wanted), module(bytes), output(module, bytes.size()), types(module, output) {}
+      : dialect(wanted), module(bytes), output(module, bytes), types(module, output) {}
 
   Dialect dialect;
   ModuleIndex module;

@@ -91,6 +91,10 @@ Translation translate_module(ByteView bytes, Dialect dialect) {
     kernels.emplace_back(entry, kernel_body(unit.module, entry.function));
     write_callees(unit, kernels.back().second, states);
   }
+  for (const auto& [function, name] : unit.module.exports) {
+    write_callees(unit, function, states);
+    write_function(unit, function);
+  }
   for (const auto& [entry, body] : kernels) {
     unit.output.charge(unit.module.function(body).body.bytes().size());
     write_kernel(unit, entry, body);

@@ -28,9 +28,9 @@ struct Translation {
   int language = 120;
 };
 
-// The kernels keep their names, arguments and attributes; every other name is made up. Time and
-// memory are linear in the module's size. Throws Untranslatable, or a Failure for a malformed
-// module.
+// The kernels keep their names, arguments and attributes, and a library's entry points their names.
+// Every other name is made up. Time and memory are linear in the module's size. Throws
+// Untranslatable, or a Failure for a malformed module.
 Translation translate_to_opencl_c(ByteView module, Dialect dialect = Dialect::standard);
 
 // What a driver must be given to build a text. `replay` is what it would be given with the module.
