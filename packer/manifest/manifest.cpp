@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "packer/manifest/borrowed_variants.hpp"
 #include "packer/manifest/program_keys.hpp"
 #include "packer/manifest/values.hpp"
 #include "packer/support/files.hpp"
@@ -63,12 +64,21 @@ std::vector<ProgramSettings> read_programs(const Field& root) {
   std::vector<ProgramSettings> programs;
   uint64_t variants = 0;
   const auto tables = root.find("programs");
-  for (const Field& table : tables ? tables->members() : std::vector<Field>()) {
+  const std::vector<Field> members = tables ? tables->members() : std::vector<Field>();
+  for (const Field& table : members) {
     ProgramSettings& program = programs.emplace_back(defaults);
     program.name = checked_name(table, table.key(), "a program's name");
     program.place = table.place();
     read_program_keys(table, program);
     check_program(table, program);
+  }
+  for (size_t i = 0; i < programs.size(); ++i) {
+    const Field& table = members[i];
+    ProgramSettings& program = programs[i];
+    if (program.variants_of) {
+      borrow_variants(table, program, programs);
+      check_program(table, program);
+    }
     variants += program.combination_count() + program.listed_variants.size();
     if (variants > sdk::limits::kEntries) {
       table.refuse(fmt::format("with program '{}', the variants are past the limit of {} in a pack",

@@ -134,7 +134,7 @@ void add_variants_folders(const Field& table, ProgramSettings& program) {
 void read_program_keys(const Field& table, ProgramSettings& program) {
   table.allow_only({"source", "include", "options", "implied", "defines", "variants", "variant",
                     "constants", "ignore_defines", "binaries", "local_sizes", "argument_info",
-                    "extensions", "targets"});
+                    "extensions", "targets", "variants_of"});
   if (const auto field = table.find("source")) program.sources = read_sources(*field);
 
   // A program's own folders are searched before those of [defaults].
@@ -161,6 +161,7 @@ void read_program_keys(const Field& table, ProgramSettings& program) {
   }
   replace_list(table.find("variant"), program.listed_variants, read_listed_variant);
   add_variants_folders(table, program);
+  if (const auto field = table.find("variants_of")) program.variants_of = field->text();
   replace_list(table.find("binaries"), program.binaries, read_binary);
   replace_list(table.find("local_sizes"), program.local_sizes, read_local_size);
   if (const auto field = table.find("argument_info")) program.argument_info = field->boolean();

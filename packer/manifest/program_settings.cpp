@@ -26,4 +26,13 @@ uint64_t ProgramSettings::combination_count() const {
   return count;
 }
 
+sdk::NamedOptions ProgramSettings::combination(uint64_t number) const {
+  sdk::Defines defines;
+  for (const auto& [define, values] : axes) {
+    defines[define] = values[number % values.size()];
+    number /= values.size();
+  }
+  return name_defines(std::move(defines));
+}
+
 }  // namespace clpack::packer

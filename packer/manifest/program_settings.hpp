@@ -46,6 +46,7 @@ struct ProgramSettings {
   CompileSettings compile;
   std::map<std::string, Strings> axes;  // `variants`: each define and its values, all combined
   std::vector<VariantSettings> listed_variants;  // [[variant]]
+  std::optional<std::string> variants_of;        // whose variants are then among the listed ones
   std::vector<ConstantSettings> constants;
   Strings ignored;  // sorted
   std::vector<BinarySettings> binaries;
@@ -60,6 +61,9 @@ struct ProgramSettings {
 
   // How many variants `axes` gives: none if there are only listed ones.
   uint64_t combination_count() const;
+
+  // The options of one of those, by its number.
+  sdk::NamedOptions combination(uint64_t number) const;
 };
 
 // Counts that are checked against a limit stop growing far above it, rather than wrap.

@@ -142,13 +142,7 @@ std::vector<VariantPlan> expand_variants(const ProgramSettings& program,
   const auto targets =
       std::make_shared<const Strings>(narrow_targets(program.targets, pack_targets, exclusive));
   for (uint64_t number = 0, count = program.combination_count(); number < count; ++number) {
-    sdk::Defines defines;
-    uint64_t rest = number;
-    for (const auto& [name, values] : program.axes) {
-      defines[name] = values[rest % values.size()];
-      rest /= values.size();
-    }
-    add(name_defines(std::move(defines)), targets);
+    add(program.combination(number), targets);
   }
   for (const VariantSettings& variant : program.listed_variants) {
     add(variant.options, std::make_shared<const Strings>(

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <set>
 #include <tuple>
 
 #include "packer/seal/index_writer.hpp"
@@ -25,6 +27,18 @@ auto with_name_in_errors(const std::string& name, Work work) {
   }
 }
 
+// These differ between the parts, since each target's branches of the source read other names.
+constexpr std::array kNameLists = {&schema::ProgramT::read_names, &schema::ProgramT::folder_names,
+                                   &schema::ProgramT::path_names};
+
+void add_names_read(schema::ProgramT& merged, const schema::ProgramT& part) {
+  for (const auto list : kNameLists) {
+    std::set<uint32_t> hashes((merged.*list).begin(), (merged.*list).end());
+    hashes.insert((part.*list).begin(), (part.*list).end());
+    (merged.*list).assign(hashes.begin(), hashes.end());
+  }
+}
+
 // How a part differs from the first, as the end of a sentence.
 using Difference = std::optional<std::string>;
 
@@ -48,7 +62,11 @@ Difference label_difference(const sdk::PackLabel& first, const sdk::PackLabel& o
 
 Difference program_difference(const std::vector<ProgramDraft>& first,
                               const std::vector<ProgramDraft>& other) {
-  const auto bytes = [](const ProgramDraft& draft) { return serialized(draft.description); };
+  const auto bytes = [](const ProgramDraft& draft) {
+    schema::ProgramT description = draft.description;
+    for (const auto list : kNameLists) (description.*list).clear();
+    return serialized(description);
+  };
   const auto [a, b] = std::ranges::mismatch(first, other, {}, bytes, bytes);
   if (a == first.end() && b == other.end()) return {};
   if (a == first.end() || (b != other.end() && b->description.name < a->description.name)) {
@@ -70,7 +88,7 @@ bool is_for_the_same_devices(const EntryDraft& one, const EntryDraft& other) {
   const auto facts = [](const EntryDraft& entry) {
     const schema::TargetT& target = entry.target;
     return std::tie(target.form, target.architecture, target.spirv_version, target.min_driver,
-                    target.needs, target.lacks, entry.constants);
+                    target.needs, target.lacks, target.address_bits, entry.constants);
   };
   const auto& a = one.target.identity;
   const auto& b = other.target.identity;
@@ -178,6 +196,7 @@ Contents join_parts(const std::vector<Part>& parts) {
     Difference difference = label_difference(merged.label, label);
     if (!difference) difference = program_difference(merged.programs, programs);
     for (size_t i = 0; !difference && i < programs.size(); ++i) {
+      add_names_read(merged.programs[i].description, programs[i].description);
       difference = add_entries(merged.programs[i], programs[i]);
     }
     if (difference) fail("{} does not go with {}: {}", part.name, first.name, *difference);

@@ -1,6 +1,7 @@
 #include "sdk/select/candidates.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -22,18 +23,19 @@ Mismatch spirv_mismatch(const schema::Target& target, const Device& device) {
   return {};
 }
 
+// `alternatives` is one of a target's needs or lacks.
+bool device_has_any(const Device& device, const flatbuffers::String* alternatives) {
+  return std::ranges::any_of(split(view(alternatives), "|"), [&](std::string_view feature) {
+    return device.features.contains(feature) || feature == driver_feature(vendor_of(device).name());
+  });
+}
+
 Mismatch requirements_mismatch(const schema::Target& target, const Device& device) {
-  const auto has_any = [&](const flatbuffers::String* alternatives) {
-    return std::ranges::any_of(split(view(alternatives), "|"), [&](std::string_view feature) {
-      return device.features.contains(feature) ||
-             feature == driver_feature(vendor_of(device).name());
-    });
-  };
   for (const flatbuffers::String* need : items(target.needs())) {
-    if (!has_any(need)) return concat("it needs ", view(need));
+    if (!device_has_any(device, need)) return concat("it needs ", view(need));
   }
   for (const flatbuffers::String* lack : items(target.lacks())) {
-    if (has_any(lack)) return concat("it is for devices without ", view(lack));
+    if (device_has_any(device, lack)) return concat("it is for devices without ", view(lack));
   }
   if (!version_at_least(device.driver_version, view(target.min_driver()))) {
     return concat("it needs driver ", view(target.min_driver()), " or later, not ",
@@ -46,9 +48,9 @@ Fit fit_target(const schema::Target& target, const Device& device) {
   Fit fit;
   if (is_from_driver(target.form())) {
     fit.mismatch = identity_mismatch(*target.identity(), device);
-  } else if (target.form() == schema::Form::Spirv) {
-    if (device.address_bits != 64) fit.mismatch = "it needs 64-bit addresses";
-  } else {
+  } else if (device.address_bits != target.address_bits()) {
+    fit.mismatch = concat("it needs ", target.address_bits(), "-bit addresses");
+  } else if (target.form() != schema::Form::Spirv) {
     fit = vendor_of(device).fit(target, device);
   }
   if (!fit.mismatch) fit.mismatch = requirements_mismatch(target, device);
@@ -80,6 +82,43 @@ NamedOptions omitted_target_options(const Index& index, const Request& request,
   return {};
 }
 
+std::string describe_need(std::string_view need) {
+  if (need == "cl_khr_fp16") return "half precision (cl_khr_fp16)";
+  if (need == "cl_khr_fp64") return "double precision (cl_khr_fp64)";
+  return join(split(need, "|"), " or ");
+}
+
+// The fewest features with which the device would have one of the SPIR-V modules, in words. It is
+// empty if there is no module for such addresses, or if one needs nothing more.
+std::string features_lacking(const Index& index, const Request& request, const Device& device) {
+  std::map<size_t, std::set<std::string>> by_count;
+  for (const schema::Entry* entry : matching_entries(request)) {
+    const schema::Target& target = index.target(*entry);
+    const auto has = [&](const auto* feature) { return device_has_any(device, feature); };
+    if (target.form() != schema::Form::Spirv || target.address_bits() != device.address_bits ||
+        std::any_of(items(target.lacks()).begin(), items(target.lacks()).end(), has)) {
+      continue;
+    }
+    std::vector<std::string> lacking;
+    for (const flatbuffers::String* need : items(target.needs())) {
+      if (!has(need)) lacking.push_back(describe_need(view(need)));
+    }
+    by_count[lacking.size()].insert(join(lacking, " and "));
+  }
+  return by_count.empty() ? "" : join(by_count.begin()->second, ", or ");
+}
+
+// The sentence that names the targets which would serve the device.
+std::string advise_on_targets(const Device& device, bool has_spirv) {
+  // The GPU makers' targets are all for 64-bit addresses.
+  if (device.address_bits == 32 && !has_spirv) return "Add the target 'spirv32'.";
+  const std::string native =
+      device.address_bits == 64 ? vendor_of(device).native_target(device) : "local";
+  return concat("Add the target '", native, "'",
+                native == "local" ? " on a machine with this device and driver" : "",
+                has_spirv ? "." : ", or 'spirv'.");
+}
+
 }  // namespace
 
 std::string spirv_version_name(uint32_t version) {
@@ -96,7 +135,7 @@ std::vector<Candidate> rank_candidates(const Index& index, const Request& reques
   // Lower is better: has a mismatch, origin, is a driver's own binary, Fit::distance.
   using Rank = std::tuple<bool, clpack_origin, bool, int>;
   std::vector<std::pair<Rank, Candidate>> ranked;
-  for (const schema::Entry* entry : items(request.variant->entries())) {
+  for (const schema::Entry* entry : matching_entries(request)) {
     const schema::Target& target = index.target(*entry);
     Fit fit = fit_target(target, device);
     if (!fit.mismatch) fit.mismatch = options_mismatch(index, request, *entry);
@@ -117,7 +156,7 @@ std::vector<Candidate> rank_candidates(const Index& index, const Request& reques
   const auto is_translated = [](const auto& one) {
     return one.second.origin == CLPACK_ORIGIN_TRANSLATED;
   };
-  for (const schema::Entry* entry : items(request.variant->entries())) {
+  for (const schema::Entry* entry : matching_entries(request)) {
     if (std::ranges::any_of(ranked, is_translated)) break;
     if (may_compile_without_listed_features(index.target(*entry), device) &&
         !options_mismatch(index, request, *entry)) {
@@ -150,11 +189,12 @@ std::string describe(const schema::Target& target) {
 std::string explain_no_candidate(const Index& index, const Request& request, const Device& device) {
   std::set<std::string> packed;
   bool has_spirv = false;
-  for (const schema::Entry* entry : items(request.variant->entries())) {
-    packed.insert(describe(index.target(*entry)));
-    has_spirv = has_spirv || index.target(*entry).form() == schema::Form::Spirv;
+  for (const schema::Entry* entry : matching_entries(request)) {
+    const schema::Target& target = index.target(*entry);
+    packed.insert(describe(target));
+    has_spirv = has_spirv || (target.form() == schema::Form::Spirv &&
+                              target.address_bits() == device.address_bits);
   }
-  const std::string native = vendor_of(device).native_target(device);
   const std::string_view options = view(request.variant->options());
   const std::string problem =
       concat("nothing in the pack loads program '", view(request.program->name()), "'",
@@ -162,10 +202,14 @@ std::string explain_no_candidate(const Index& index, const Request& request, con
   if (const auto omitted = omitted_target_options(index, request, device); !omitted.empty()) {
     return concat(problem, ". ", advise_on_omitted(omitted), ".");
   }
+  if (const std::string lacking = features_lacking(index, request, device); !lacking.empty()) {
+    // NVIDIA's compiler takes more than its devices list, such as the type half.
+    const bool may_compile = vendor_of(device).name() == "nvidia";
+    return concat(problem, ". The program needs ", lacking, ", which the device lacks.",
+                  may_compile ? " The target 'nvidia' may serve it all the same." : "");
+  }
   return concat(problem, ". The pack has: ", packed.empty() ? "no target" : join(packed, "; "),
-                ". Add the target '", native, "'",
-                native == "local" ? " on a machine with this device and driver" : "",
-                !has_spirv && device.address_bits == 64 ? ", or 'spirv'" : "", ".");
+                ". ", advise_on_targets(device, has_spirv));
 }
 
 }  // namespace clpack::sdk

@@ -1,8 +1,11 @@
 #include "sdk/select/mismatch_text.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 
 #include "sdk/base/text.hpp"
+#include "sdk/select/define_uses.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -22,6 +25,44 @@ std::string list_some(const Tables& tables, Name name) {
   return join(names, ", ");
 }
 
+// The options of a load and of a variant, without those that both have.
+struct OptionsDifference {
+  NamedOptions given;
+  NamedOptions packed;
+
+  // The number of names in which the two differ.
+  size_t size() const {
+    const auto is_new = [&](const auto& named) { return !given.contains(named.first); };
+    return given.size() + static_cast<size_t>(std::ranges::count_if(packed, is_new));
+  }
+};
+
+OptionsDifference difference_to_nearest(const schema::Program& program,
+                                        const NamedOptions& wanted) {
+  DefineUses uses(program);
+  const NamedOptions given = uses.essential(wanted);
+  std::optional<OptionsDifference> nearest;
+  for (const schema::Variant* variant : items(program.variants())) {
+    const NamedOptions packed =
+        uses.essential(name_options(parse_options(view(variant->options()))));
+    OptionsDifference one;
+    std::ranges::set_difference(given, packed, std::inserter(one.given, one.given.end()));
+    std::ranges::set_difference(packed, given, std::inserter(one.packed, one.packed.end()));
+    // A variant that the load could reach by passing more comes before one that it contradicts.
+    const auto rank = [](const auto& some) { return std::pair(some.size(), some.given.size()); };
+    if (!nearest || rank(one) < rank(*nearest)) nearest = std::move(one);
+  }
+  return nearest.value_or(OptionsDifference{given, {}});
+}
+
+bool has_few_short_variants(const schema::Program& program) {
+  constexpr size_t kLongestList = 200;  // in bytes
+  size_t size = 0;
+  for (const schema::Variant* variant : items(program.variants()))
+    size += variant->options()->size();
+  return size <= kLongestList;
+}
+
 }  // namespace
 
 std::string explain_no_program(const Index& index, std::string_view name) {
@@ -30,17 +71,18 @@ std::string explain_no_program(const Index& index, std::string_view name) {
 }
 
 std::string explain_no_variant(const schema::Program& program, const NamedOptions& wanted) {
-  NamedOptions fewest;
-  for (const schema::Variant* variant : items(program.variants())) {
-    NamedOptions omitted = omitted_options(*variant, wanted);
-    if (!omitted.empty() && (fewest.empty() || omitted.size() < fewest.size())) {
-      fewest = std::move(omitted);
-    }
+  const auto [given, packed] = difference_to_nearest(program, wanted);
+  std::string text = concat("program '", view(program.name()), "' was not packed ");
+  if (given.empty()) {
+    text += wanted.empty() ? "without options" : "with only these options";
+  } else {
+    text += concat("with '", format_options(given), "', where its nearest variant has ",
+                   packed.empty() ? "nothing" : concat("'", format_options(packed), "'"));
   }
-  return concat("program '", view(program.name()), "' was not packed ",
-                wanted.empty() ? "without options" : concat("with '", format_options(wanted), "'"),
-                "; it has ", list_some(items(program.variants()), &schema::Variant::options),
-                fewest.empty() ? "" : ". " + advise_on_omitted(fewest));
+  if (has_few_short_variants(program)) {
+    text += "; it has " + list_some(items(program.variants()), &schema::Variant::options);
+  }
+  return given.empty() ? concat(text, ". ", advise_on_omitted(packed)) : text;
 }
 
 NamedOptions omitted_options(const schema::Variant& variant, const NamedOptions& given) {

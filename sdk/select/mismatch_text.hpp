@@ -8,7 +8,8 @@ namespace clpack::sdk {
 
 std::string explain_no_program(const Index& index, std::string_view name);
 
-// Says what `wanted` lacks of the nearest variant, and lists the variants.
+// Names the options in which `wanted` differs from the nearest variant. Few variants are listed
+// too.
 std::string explain_no_variant(const schema::Program& program, const NamedOptions& wanted);
 
 // What `given` needs to become the variant's options. Nothing if adding options cannot do that.

@@ -6,6 +6,7 @@
 #include "sdk/base/failure.hpp"
 #include "sdk/crypto/primitives.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/select/define_uses.hpp"
 #include "sdk/select/mismatch_text.hpp"
 
 namespace clpack::sdk {
@@ -65,7 +66,8 @@ bool only_removes_a_define(const schema::Program& program, std::string_view opti
   return !program.exact_undefines() && option.starts_with("-U");
 }
 
-const schema::Variant& take_variant(NamedOptions& given, const schema::Program& program) {
+// Removes from `given` the options that choose a variant, and returns them with the defaults.
+NamedOptions take_variant_options(NamedOptions& given, const schema::Program& program) {
   NamedOptions wanted = named_defines(program.defaults());
   for (const flatbuffers::String* name : items(program.varying())) {
     const auto found = given.find(macro_name(view(name)));
@@ -74,9 +76,57 @@ const schema::Variant& take_variant(NamedOptions& given, const schema::Program& 
     wanted.erase(taken.key());
     if (!only_removes_a_define(program, taken.mapped())) wanted.insert(std::move(taken));
   }
-  const schema::Variant* variant = Index::find_variant(program, format_options(wanted));
-  if (variant == nullptr) fail(CLPACK_ERROR_OPTIONS_MISMATCH, explain_no_variant(program, wanted));
-  return *variant;
+  return wanted;
+}
+
+// The variants that give the code that `wanted` would. One with those very options comes first.
+std::vector<const schema::Variant*> find_variants(const schema::Program& program,
+                                                  const NamedOptions& wanted, DefineUses& uses) {
+  std::vector<const schema::Variant*> found;
+  const schema::Variant* exact = Index::find_variant(program, format_options(wanted));
+  if (exact != nullptr) found.push_back(exact);
+  const auto is_exact = [&](const auto* name) { return uses.of(name->str()) == DefineUse::kValue; };
+  const auto& varying = items(program.varying());
+  if ((exact != nullptr && items(program.variants()).size() == 1) ||
+      std::all_of(varying.begin(), varying.end(), is_exact)) {
+    return found;
+  }
+
+  const NamedOptions essential = uses.essential(wanted);
+  // A tuner has thousands of variants, and a search of their text is far quicker than parsing it.
+  std::vector<std::string_view> verbatim;
+  for (const auto& [name, option] : essential) {
+    if (uses.of(name) == DefineUse::kValue) verbatim.push_back(option);
+  }
+  for (const schema::Variant* variant : items(program.variants())) {
+    const std::string_view text = view(variant->options());
+    if (variant != exact &&
+        std::ranges::all_of(verbatim, [&](auto option) { return contains(text, option); }) &&
+        uses.essential(name_options(parse_options(text))) == essential) {
+      found.push_back(variant);
+    }
+  }
+  return found;
+}
+
+void choose_variant(Request& request) {
+  const schema::Program& program = *request.program;
+  DefineUses uses(program);
+  const NamedOptions wanted = take_variant_options(request.repeated, program);
+  request.equivalents = find_variants(program, wanted, uses);
+  if (request.equivalents.empty()) {
+    fail(CLPACK_ERROR_OPTIONS_MISMATCH, explain_no_variant(program, wanted));
+  }
+  request.variant = request.equivalents.front();
+  request.equivalents.erase(request.equivalents.begin());
+
+  // A header's folder that chose no variant is an implied define, so every entry has a value for
+  // it.
+  std::erase_if(request.repeated, [&](const auto& named) {
+    const DefineUse use = uses.of(named.first);
+    return (use == DefineUse::kNone && named.second.starts_with('-')) ||
+           (use == DefineUse::kFolder && named.second.starts_with("-D"));
+  });
 }
 
 // The message never quotes a packed define, since its text may be the vendor's secret.
@@ -146,7 +196,7 @@ Mismatch constants_mismatch(const Request& request, const schema::Entry& entry) 
 
 void require_matching_entry(const Index& index, const Request& request) {
   std::set<std::string> reasons;
-  for (const schema::Entry* entry : items(request.variant->entries())) {
+  for (const schema::Entry* entry : matching_entries(request)) {
     Mismatch reason = options_mismatch(index, request, *entry);
     if (!reason) return;
     reasons.insert(std::move(*reason));
@@ -157,6 +207,26 @@ void require_matching_entry(const Index& index, const Request& request) {
 }
 
 }  // namespace
+
+std::vector<const schema::Entry*> matching_entries(const Request& request) {
+  const auto& own = items(request.variant->entries());
+  std::vector<const schema::Entry*> entries(own.begin(), own.end());
+  if (request.equivalents.empty()) return entries;
+
+  const auto key_of = [](const schema::Entry& entry) {
+    std::vector<uint64_t> key = {entry.target(), entry.settings(), entry.blob()};
+    key.insert(key.end(), items(entry.constants()).begin(), items(entry.constants()).end());
+    return key;
+  };
+  std::set<std::vector<uint64_t>> seen;
+  for (const schema::Entry* entry : entries) seen.insert(key_of(*entry));
+  for (const schema::Variant* variant : request.equivalents) {
+    for (const schema::Entry* entry : items(variant->entries())) {
+      if (seen.insert(key_of(*entry)).second) entries.push_back(entry);
+    }
+  }
+  return entries;
+}
 
 Digest implied_digest(ByteView recipe, std::string_view option) {
   return sha256(join_bytes({bytes_of("clpack/2 implied"), recipe, bytes_of(option)}));
@@ -177,7 +247,7 @@ Request resolve_request(const Index& index, std::string_view name, std::string_v
     take_constant(given.defines, *constant, request);
   }
   request.repeated = name_options(given);
-  request.variant = &take_variant(request.repeated, *request.program);
+  choose_variant(request);
   require_matching_entry(index, request);
   return request;
 }

@@ -12,12 +12,17 @@ namespace clpack::sdk {
 struct Request {
   const schema::Program* program = nullptr;
   const schema::Variant* variant = nullptr;
+  // The other variants that give the same code, since they differ only in what cannot matter.
+  std::vector<const schema::Variant*> equivalents;
   std::vector<uint64_t> constants;  // the bits of each of the program's constants
   // By a constant's position: the expression that gave its value, unless that is the plain default.
   std::map<uint32_t, Expression> spellings;
   // The options that set no constant and chose no variant. An entry's settings must include them.
   NamedOptions repeated;
 };
+
+// The entries of the variant, and then those that only its equivalents have.
+std::vector<const schema::Entry*> matching_entries(const Request& request);
 
 // The salted hash that the index holds in place of an implied option. `option` is in canonical
 // form.

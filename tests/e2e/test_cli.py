@@ -143,7 +143,7 @@ def test_inspect_says_what_other_machines_would_load(vendor, sandbox):
     assert [load["origin"] for load in new["loads"]] == ["spirv", "spirv"]
     assert [load["origin"] for load in old["loads"]] == ["translated", "translated"]
     assert narrow["loads"][0]["origin"] == "none"
-    assert "Add the target 'local'" in narrow["loads"][0]["error"]
+    assert "Add the target 'spirv32'" in narrow["loads"][0]["error"]
     assert "the driver takes no SPIR-V" in sandbox.clpack(*arguments).stdout
 
     listing.write_text('[{"name": 1}]')

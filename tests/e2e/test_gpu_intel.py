@@ -22,7 +22,7 @@ from support.gpus import (
 from support.machine import DEV_HOME, missing, tool
 from support.payloads import entries_with_payloads, pack_import, section_of
 
-OLD_DRIVER_GPUS = "skl kbl cfl bxt glk icllp ehl tgllp rkl adls adlp dg1 dg2 pvc"
+OLD_DRIVER_GPUS = "skl kbl cfl icllp tgllp rkl adls adlp dg1 dg2 pvc"
 
 
 def advised_target(clpack, driver):

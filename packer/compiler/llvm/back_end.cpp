@@ -47,7 +47,7 @@ llvm::StringRef attribute_from_clang(const llvm::Module& module, llvm::StringRef
 }
 
 [[noreturn]] void refuse_library(llvm::StringRef name, const std::string& problem) {
-  throw SourceFault(protocol::Fault::Source,
+  throw SourceFault(protocol::Fault::Unavailable,
                     "the library " + name.str() + " cannot be read as LLVM bitcode: " + problem);
 }
 
