@@ -1,19 +1,24 @@
 #include "packer/cli/application.hpp"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <fstream>
 #include <set>
+#include <thread>
 
+#include "packer/layer/posix/loss_alarm.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/process.hpp"
 #include "packer/support/tools.hpp"
 #include "sdk/platform/environment.hpp"
 #include "sdk/platform/posix/descriptor.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -22,10 +27,15 @@ namespace {
 constexpr std::array<std::pair<const char*, const char*>, 2> kApplicationCachesOff = {
     {{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}}};
 
+// A daemon that the application has started may never end.
+constexpr std::chrono::seconds kLongestWaitForOrphans(30);
+
 std::atomic<pid_t> application_id = 0;
+std::atomic<bool> was_signalled = false;
 
 // The terminal has already sent the application its own SIGINT or SIGQUIT.
 void pass_signal_on(int signal, siginfo_t* sent, void* /*context*/) {
+  was_signalled = true;
   if (application_id > 0 && sent->si_code != SI_KERNEL) kill(application_id, signal);
 }
 
@@ -41,7 +51,37 @@ Path layer_library() {
   return library;
 }
 
-int run_in_foreground(std::vector<std::string> command) {
+// The names of this process's children, by id.
+std::map<pid_t, std::string> child_processes() {
+  std::map<pid_t, std::string> children;
+  for (const Path& process : sdk::entries_of("/proc")) {
+    std::string line;  // "ID (NAME) STATE PARENT ..."
+    std::getline(std::ifstream(process / "stat"), line);
+    const size_t start = line.find('(');
+    const size_t end = line.rfind(')');
+    if (end == std::string::npos || line.size() < end + 5) continue;
+    if (std::stoi(line.substr(end + 4)) != getpid()) continue;
+    children[std::stoi(line)] = line.substr(start + 1, end - start - 1);
+  }
+  return children;
+}
+
+// Processes whose parents have ended are this one's children now, beside its own `helpers`. Gives
+// the names of those that still run after the longest wait, or a signal.
+Strings wait_for_orphans(const std::map<pid_t, std::string>& helpers) {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForOrphans;
+  while (true) {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
+    Strings names;
+    for (const auto& [id, name] : child_processes()) {
+      if (!helpers.contains(id)) names.push_back(name);
+    }
+    if (names.empty() || was_signalled || std::chrono::steady_clock::now() > deadline) return names;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+ApplicationRun run_in_foreground(std::vector<std::string> command) {
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
   constexpr std::array kPassedOn = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
@@ -54,15 +94,25 @@ int run_in_foreground(std::vector<std::string> command) {
     if (before[i].sa_handler != SIG_IGN) sigaction(kPassedOn[i], &action, nullptr);
   }
 
+  const auto helpers = child_processes();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_t id = 0;
   const int error = posix_spawnp(&id, arguments[0], nullptr, nullptr, arguments.data(), environ);
   application_id = id;
   int status = 0;
-  if (error == 0) waitpid(id, &status, 0);
+  for (pid_t ended = 0; error == 0 && ended != id && ended >= 0;) ended = wait(&status);
   application_id = 0;
+  const Strings orphans = wait_for_orphans(helpers);
   for (size_t i = 0; i < kPassedOn.size(); ++i) sigaction(kPassedOn[i], &before[i], nullptr);
   if (error != 0) fail("cannot start {}: {}", command[0], sdk::system_error_text(error));
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  ApplicationRun run{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), {}};
+  if (!orphans.empty()) {
+    run.gaps.push_back(
+        fmt::format("the application left {} running, whose later work is not seen. Make the "
+                    "command wait for it",
+                    sdk::join(orphans, " and ")));
+  }
+  return run;
 }
 
 }  // namespace
@@ -90,15 +140,21 @@ ApplicationRun run_application(const std::vector<std::string>& command, layer::S
   write_scratch(folder / layer::kSettingsFile, settings.encode());
   write_scratch(folder / layer::kEventsFile, "");
   sdk::change_environment({{"OPENCL_LAYERS", settings.layers}});
-  sdk::change_environment(
-      {{layer::kFolderVariable, std::filesystem::absolute(folder.path()).native()}});
+  sdk::change_environment({{layer::kFolderVariable, folder.path().native()}});
   for (const auto& [name, value] : kApplicationCachesOff) sdk::change_environment({{name, value}});
 
-  const int status = run_in_foreground(command);
-  if (!std::filesystem::exists(folder / layer::kEventsFile)) {
-    fail("the application could not write to {}: is that disk full?", folder.path().native());
+  layer::LossAlarm alarm(folder.path());
+  if (!alarm.listen()) fail("cannot make a socket: {}", sdk::system_error_text());
+
+  ApplicationRun run = run_in_foreground(command);
+  run.events = layer::decode_events(read_text(folder / layer::kEventsFile));
+  if (alarm.was_raised()) {
+    run.gaps.push_back(fmt::format(
+        "one of the application's processes could not use {}, so its work is not seen. Either it "
+        "changed its user (run clpack as that user), or the disk is full",
+        folder.path().native()));
   }
-  return {status, layer::decode_events(read_text(folder / layer::kEventsFile))};
+  return run;
 }
 
 std::string why_no_builds(const ApplicationRun& run) {

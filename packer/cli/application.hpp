@@ -8,14 +8,16 @@ namespace clpack::packer {
 struct ApplicationRun {
   int status = 0;  // as a shell gives it
   std::vector<layer::Event> events;
+  std::vector<std::string> gaps{};  // why the events may not be all that happened
 
   size_t count(layer::EventKind kind) const;
   // The texts of that kind, without repeats.
   std::vector<std::string> texts(layer::EventKind kind) const;
 };
 
-// The application gets this process's terminal and streams, and Ctrl-C ends it alone. Throws if it
-// cannot start. `settings.layers` is filled in here.
+// The application gets this process's terminal and streams, and Ctrl-C ends it alone. Processes
+// that outlive it are waited for, up to a limit. Throws if it cannot start. `settings.layers` is
+// filled in here.
 ApplicationRun run_application(const std::vector<std::string>& command, layer::Settings settings);
 
 // The likely cause, for a run that reported no build.

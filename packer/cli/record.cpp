@@ -108,6 +108,7 @@ void run_record(const RecordOptions& options) {
   const ApplicationRun run =
       options.command.empty() ? ApplicationRun() : run_application(options.command, {""});
   for (const std::string& warning : run.texts(layer::EventKind::kWarning)) print_warning(warning);
+  for (const std::string& gap : run.gaps) print_warning(gap);
   RecordedPrograms programs;
   for (const std::string& bytes : run.texts(layer::EventKind::kRecorded)) {
     programs.push_back(layer::RecordedProgram::decode(bytes));

@@ -1,6 +1,6 @@
 # The OpenCL layer of `clpack record` and `clpack run`. It has its own copy of the SDK, and shares no
 # symbol with the application.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp posix/*.cpp)
 add_library(clpack-layer MODULE ${sources} ../plan/include_scan.cpp ../support/tokens.cpp)
 set_target_properties(clpack-layer PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,101 +1,167 @@
-// For `clpack run --compare`: follows kernels' arguments, and takes over each packed kernel's
-// launch.
+// For `clpack run --compare`. Each launch of a packed kernel is first tried both ways, on copies of
+// its memory. It then goes to the driver as the application made it, so the application runs as it
+// will when shipped.
 #include <set>
 
-#include "packer/layer/launch.hpp"
+#include "packer/layer/arguments.hpp"
+#include "packer/layer/user_events.hpp"
+#include "sdk/base/limits.hpp"
+#include "sdk/crypto/primitives.hpp"
 
 namespace clpack::layer {
 namespace {
 
 using drop_in::Program;
 
-struct KernelState {
-  std::map<cl_uint, ArgumentValue> arguments;
-  bool uses_shared_memory = false;
+// Neither is the application's own program, whose variables must change only once for each launch.
+struct BothBuilds {
+  ReferenceBuild source;
+  sdk::ProgramHandle packed;
 };
 
 struct Comparison {
   double tolerance = 0;
-  std::mutex mutex;  // for the three below
-  std::map<cl_kernel, KernelState> kernels;
-  std::set<cl_event> unset_user_events;
-  std::map<std::string, std::vector<drop_in::SourceUnit>> sources;  // by request
-
-  std::mutex launch_mutex;
+  Fields skipped;
+  std::mutex mutex;  // for all below, and held while a launch is compared
   // These keep their contexts alive, so no later context has the same address.
-  std::map<std::tuple<cl_context, cl_device_id, std::string>, ReferenceBuild> source_builds;
+  std::map<std::tuple<cl_context, cl_device_id, std::string>, BothBuilds> builds;
+  std::set<std::string> passed;  // kernels, by description
+  std::set<std::string> failed;
 };
 
-template <class Work>
-auto with_state(Work work) {
+struct PackedKernel {
+  const Program* program;
+  std::string name;
+  std::string load;  // the program's name and options
+
+  std::string description() const { return sdk::concat("kernel '", name, "' of ", load); }
+};
+
+// Nothing for a kernel that is not from the pack, or that the user has named.
+std::optional<PackedKernel> kernel_to_compare(cl_kernel kernel) {
+  const Program* program = drop_in::program_of(kernel);
+  if (program == nullptr || !program->report()) return std::nullopt;
+  std::string name = info_text(below.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+  if (std::ranges::count(lasting<Comparison>().skipped, name) != 0) return std::nullopt;
+  return PackedKernel{program, std::move(name), load_of(*program)};
+}
+
+// The caller holds the mutex.
+void send_verdict(const PackedKernel& kernel, const Verdict& verdict) {
   Comparison& state = lasting<Comparison>();
-  const std::lock_guard lock(state.mutex);
-  return work(state);
-}
-
-ReferenceBuild& source_build_of(const Program& program, cl_device_id device) {
-  const std::string request = program.build_on(device).request.value().to_line();
-  const auto units = with_state([&](Comparison& state) { return state.sources[request]; });
-  return lasting<Comparison>()
-      .source_builds
-      .try_emplace({program.context(), device, request}, program.context(), device, units)
-      .first->second;
-}
-
-// The launch's result, or nothing if it could not be compared and is still to be made.
-std::optional<cl_int> try_to_compare(Launch& launch, const Program& program, cl_uint wait_count,
-                                     const cl_event* wait_for) {
-  const std::string name = info_text(below.clGetKernelInfo, launch.packed, CL_KERNEL_FUNCTION_NAME);
-  const std::string load = program.report()->text();
-  launch.description = sdk::concat("kernel '", name, "' of ", load.substr(0, load.find('\n')));
-  const auto give_up = [&](EventKind kind, std::string_view why) {
-    send_event(kind, sdk::concat(launch.description, " was not compared: ", why),
-               launch.description);
-    return std::nullopt;
-  };
-  const KernelState kernel = with_state([&](auto& state) { return state.kernels[launch.packed]; });
-  if (kernel.uses_shared_memory)
-    return give_up(EventKind::kWarning, "it uses shared virtual memory");
-  if (with_state([](const auto& state) { return !state.unset_user_events.empty(); })) {
-    return give_up(EventKind::kWarning, "it may have had to wait for a user event");
+  const std::string description = kernel.description();
+  if (verdict.kind == EventKind::kSame) {
+    const bool is_first = state.passed.insert(description).second;
+    return send_event(verdict.kind, is_first ? encode_fields({kernel.load, kernel.name}) : "");
   }
-  launch.arguments = kernel.arguments;
+  if (!state.failed.insert(description).second) return;
+  const char* joint = verdict.kind == EventKind::kUncompared ? " was not compared: " : ": ";
+  send_event(verdict.kind, description + joint + verdict.reason, description);
+}
+
+// A build from a saved binary has no source. The build that gave the binary left its source in this
+// file, perhaps in another process.
+sdk::Path source_file(const drop_in::BuildRequest& request) {
+  return shared_folder() / sdk::to_hex(sdk::sha256(sdk::bytes_of(request.to_line())));
+}
+
+std::vector<drop_in::SourceUnit> source_of(const drop_in::DeviceBuild& build) {
+  const sdk::Path file = source_file(build.request.value());
+  std::error_code error;
+  if (!build.units.empty() || !std::filesystem::exists(file, error)) return build.units;
+  std::vector<drop_in::SourceUnit> units;
+  const sdk::Secret bytes = sdk::read_file(file, sdk::limits::kPayloadSize);
+  for (const auto& unit : RecordedProgram::decode(sdk::text_of(bytes)).units) {
+    units.push_back({unit.strings.at(0), unit.options, unit.headers});
+  }
+  return units;
+}
+
+BothBuilds& builds_for(const Program& program, cl_device_id device) {
+  const drop_in::DeviceBuild build = program.build_on(device);
+  const std::tuple key{program.context(), device, build.request.value().to_line()};
+  auto& all = lasting<Comparison>().builds;
+  if (const auto found = all.find(key); found != all.end()) return found->second;
+  BothBuilds builds{{program.context(), device, source_of(build)},
+                    load_again(program.context(), build)};
+  return all.emplace(key, std::move(builds)).first->second;
+}
+
+// Fills in the rest of `launch`. The caller holds the mutex.
+Verdict compare(Launch& launch, const PackedKernel& kernel, cl_kernel own) {
+  KernelArguments arguments = arguments_of(own);
+  if (arguments.follows_pointers ||
+      arguments.values.size() !=
+          info_value<cl_uint>(below.clGetKernelInfo, own, CL_KERNEL_NUM_ARGS)) {
+    return {EventKind::kUncompared, "it uses shared virtual memory"};
+  }
+  BothBuilds& builds = builds_for(
+      *kernel.program,
+      info_value<cl_device_id>(below.clGetCommandQueueInfo, launch.queue, CL_QUEUE_DEVICE));
+  const KernelHandle from_source = builds.source.kernel(kernel.name);
+  if (!from_source) {
+    return {EventKind::kUncompared, "the application has no source for it that builds"};
+  }
+  const KernelHandle packed(
+      below.clCreateKernel(builds.packed.get(), kernel.name.c_str(), nullptr));
+  launch.source = &builds.source;
+  launch.from_source = from_source.get();
+  launch.packed = packed.get();
+  launch.arguments = std::move(arguments.values);
+  launch.tolerance = {lasting<Comparison>().tolerance, builds.source.mentions("as_float")};
+  launch.may_print = builds.source.mentions("printf");
+  return compare_launch(launch);
+}
+
+template <class Work>
+Verdict verdict_of(Work work) {
   try {
-    if (wait_count > 0) drop_in::check_call(below.clWaitForEvents(wait_count, wait_for));
-    drop_in::check_call(below.clFinish(launch.queue));
-    const std::lock_guard lock(lasting<Comparison>().launch_mutex);
-    launch.source = &source_build_of(
-        program,
-        info_value<cl_device_id>(below.clGetCommandQueueInfo, launch.queue, CL_QUEUE_DEVICE));
-    const KernelHandle from_source = launch.source->kernel(name);
-    if (!from_source)
-      return give_up(EventKind::kFault, "the application has no source for it that builds");
-    launch.from_source = from_source.get();
-    return compare_launch(launch, lasting<Comparison>().tolerance);
+    return work();
   } catch (const drop_in::CallError& error) {
-    return give_up(EventKind::kWarning,
-                   "the run from source gave " + sdk::opencl_error_name(error.code));
+    return {EventKind::kUncompared, "the driver gave " + sdk::opencl_error_name(error.code)};
+  } catch (const std::exception& error) {
+    return {EventKind::kUncompared, error.what()};
   }
 }
 
-cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                    const size_t* offset, const size_t* global, const size_t* local,
-                    cl_uint wait_count, const cl_event* wait_for, cl_event* event) {
+cl_int launch_range(cl_command_queue queue, cl_kernel own, cl_uint dimensions, const size_t* offset,
+                    const size_t* global, const size_t* local, cl_uint wait_count,
+                    const cl_event* wait_for, cl_event* event) {
+  const auto launch_own = [&] {
+    return below.clEnqueueNDRangeKernel(queue, own, dimensions, offset, global, local, wait_count,
+                                        wait_for, event);
+  };
   return drop_in::guarded_call([&] {
-    if (const Program* program = drop_in::program_of(kernel); program && program->report()) {
-      Launch launch;
-      launch.queue = queue;
-      launch.packed = kernel;
-      launch.event = event;
-      launch.enqueue = [&](cl_kernel which, cl_event* done) {
-        return below.clEnqueueNDRangeKernel(queue, which, dimensions, offset, global, local, 0,
-                                            nullptr, done);
-      };
-      if (const auto result = try_to_compare(launch, *program, wait_count, wait_for))
-        return *result;
+    const std::optional<PackedKernel> kernel = kernel_to_compare(own);
+    if (!kernel || (wait_count == 0) != (wait_for == nullptr)) return launch_own();
+    Comparison& state = lasting<Comparison>();
+    std::unique_lock lock(state.mutex);
+    if (state.failed.contains(kernel->description())) return launch_own();
+
+    send_event(EventKind::kLaunchBegun, kernel->name);
+    Launch launch;
+    launch.queue = queue;
+    launch.enqueue = [&](cl_kernel which) {
+      return below.clEnqueueNDRangeKernel(queue, which, dimensions, offset, global, local, 0,
+                                          nullptr, nullptr);
+    };
+    lock.unlock();  // the earlier work may be waiting for another thread's launch
+    Verdict verdict = verdict_of([&] {
+      if (wait_for_earlier_work(queue, {wait_for, wait_count})) return Verdict();
+      return Verdict{EventKind::kUncompared, "it waits for a user event"};
+    });
+    lock.lock();
+    if (verdict.kind == EventKind::kSame) {
+      verdict = verdict_of([&] { return compare(launch, *kernel, own); });
     }
-    return below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                        wait_count, wait_for, event);
+    // A fault is sent first, since the launch may crash the application. A launch that the driver
+    // refuses, such as a tuner's with too large a group, has no results to compare.
+    if (verdict.kind == EventKind::kFault) send_verdict(*kernel, verdict);
+    const cl_int error = launch_own();
+    if (error == CL_SUCCESS) send_verdict(*kernel, verdict);
+    if (launch.may_print) below.clFinish(queue);  // or it could print during the next comparison
+    send_event(EventKind::kLaunchEnded, kernel->name);
+    return error;
   });
 }
 
@@ -105,91 +171,85 @@ cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
   return launch_range(queue, kernel, 1, nullptr, &one, &one, wait_count, wait_for, event);
 }
 
-// Changes the state after a call that has succeeded, and gives the call's result.
-template <class Work>
-cl_int note_success(cl_int error, Work work) {
+// Extensions' functions are not in the dispatch table. The application gets these in their place.
+
+template <class Function>
+Function* driver_function(Function* /*like*/, const char* name, cl_kernel kernel) {
+  auto* const context = info_value<cl_context>(below.clGetKernelInfo, kernel, CL_KERNEL_CONTEXT);
+  auto* const platform = info_value<cl_platform_id>(
+      below.clGetDeviceInfo, drop_in::devices_or_all(context, {}).at(0), CL_DEVICE_PLATFORM);
+  void* function = below.clGetExtensionFunctionAddressForPlatform(platform, name);
+  drop_in::require_call(function != nullptr, CL_INVALID_OPERATION);
+  return reinterpret_cast<Function*>(function);
+}
+
+constexpr const char* kRecordLaunch = "clCommandNDRangeKernelKHR";
+constexpr std::array kSetPointer = {"clSetKernelArgMemPointerINTEL", "clSetKernelArgSVMPointerARM",
+                                    "clSetKernelArgDevicePointerEXT"};
+
+cl_int record_launch(void* buffer, cl_command_queue queue, const void* properties, cl_kernel own,
+                     cl_uint dimensions, const size_t* offset, const size_t* global,
+                     const size_t* local, cl_uint wait_count, const void* wait_for, void* point,
+                     void* handle) {
   return drop_in::guarded_call([&] {
-    if (error == CL_SUCCESS) with_state(work);
-    return error;
-  });
-}
-
-cl_int follow_argument(cl_kernel kernel, cl_uint position, size_t size, const void* value) {
-  return note_success(below.clSetKernelArg(kernel, position, size, value), [&](Comparison& state) {
-    ArgumentValue& kept = state.kernels[kernel].arguments[position] = {size, std::nullopt};
-    if (value != nullptr) kept.bytes.emplace(static_cast<const char*>(value), size);
-  });
-}
-
-cl_int note_shared_memory(cl_kernel kernel, cl_int error) {
-  return note_success(error,
-                      [&](Comparison& state) { state.kernels[kernel].uses_shared_memory = true; });
-}
-
-cl_int follow_shared_argument(cl_kernel kernel, cl_uint position, const void* pointer) {
-  return note_shared_memory(kernel, below.clSetKernelArgSVMPointer(kernel, position, pointer));
-}
-
-cl_int follow_shared_pointers(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
-                              const void* value) {
-  return note_shared_memory(kernel, below.clSetKernelExecInfo(kernel, name, size, value));
-}
-
-cl_kernel follow_clone(cl_kernel kernel, cl_int* error_out) {
-  return drop_in::guarded_creation(error_out, [&](cl_int* error) {
-    cl_kernel clone = drop_in::hooked().clCloneKernel(kernel, error);
-    if (clone != nullptr) {
-      with_state([&](Comparison& state) { state.kernels[clone] = state.kernels[kernel]; });
+    if (const std::optional<PackedKernel> kernel = kernel_to_compare(own)) {
+      const std::lock_guard lock(lasting<Comparison>().mutex);
+      send_verdict(*kernel, {EventKind::kUncompared, "it is launched from a command buffer"});
     }
-    return clone;
+    return driver_function(record_launch, kRecordLaunch, own)(buffer, queue, properties, own,
+                                                              dimensions, offset, global, local,
+                                                              wait_count, wait_for, point, handle);
   });
 }
 
-cl_int follow_release(cl_kernel kernel) {
-  // The program outlives the lock, since its release callback may call OpenCL.
-  Program* program = drop_in::program_of(kernel);
-  if (program != nullptr) program->retain();
-  const Program::Reference reference(program);
-  // Under the lock, since the driver may give the same address to another thread's kernel.
-  return with_state([&](Comparison& state) {
-    const cl_int error = drop_in::hooked().clReleaseKernel(kernel);
-    if (drop_in::program_of(kernel) == nullptr) state.kernels.erase(kernel);
-    return error;
+template <size_t kName>
+cl_int set_pointer(cl_kernel kernel, cl_uint position, const void* pointer) {
+  return drop_in::guarded_call([&] {
+    forget_argument(kernel, position);
+    return driver_function(set_pointer<kName>, kSetPointer[kName], kernel)(kernel, position,
+                                                                           pointer);
   });
 }
 
-cl_event follow_user_event(cl_context context, cl_int* error_out) {
-  return drop_in::guarded_creation(error_out, [&](cl_int* error) {
-    cl_event event = below.clCreateUserEvent(context, error);
-    if (event != nullptr) with_state([&](auto& state) { state.unset_user_events.insert(event); });
-    return event;
-  });
-}
-
-cl_int follow_user_event_status(cl_event event, cl_int status) {
-  with_state([&](Comparison& state) { state.unset_user_events.erase(event); });
-  return below.clSetUserEventStatus(event, status);
+void* in_place_of(void* found, const char* name) {
+  static const std::map<std::string_view, void*> kOwn = {
+      {kRecordLaunch, reinterpret_cast<void*>(record_launch)},
+      {kSetPointer[0], reinterpret_cast<void*>(set_pointer<0>)},
+      {kSetPointer[1], reinterpret_cast<void*>(set_pointer<1>)},
+      {kSetPointer[2], reinterpret_cast<void*>(set_pointer<2>)}};
+  return found != nullptr && kOwn.contains(name) ? kOwn.at(name) : found;
 }
 
 }  // namespace
 
 void keep_source(const drop_in::DeviceBuild& build) {
-  // A build from a saved binary has no source. An earlier build may have left one for its request.
   if (!build.has_executable() || !build.request || build.units.empty()) return;
-  with_state([&](Comparison& state) { state.sources[build.request->to_line()] = build.units; });
+  RecordedProgram program;
+  for (const auto& unit : build.units) {
+    program.units.push_back({{unit.text}, unit.options, unit.headers});
+  }
+  try {
+    sdk::OutputFile file(source_file(*build.request), sdk::OutputFile::Access::kOwner);
+    file.write_at(0, sdk::bytes_of(program.encode()));
+    file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+  } catch (const sdk::Failure&) {
+    // A launch that needs the file then says that it has no source.
+  }
 }
 
-void add_comparison(cl_icd_dispatch& calls, double tolerance) {
-  lasting<Comparison>().tolerance = tolerance;
+void add_comparison(cl_icd_dispatch& calls, const Settings& settings) {
+  lasting<Comparison>().tolerance = settings.tolerance.value();
+  lasting<Comparison>().skipped = settings.skipped_kernels;
+  add_argument_hooks(calls);
+  add_user_event_hooks(calls);
   calls.clEnqueueNDRangeKernel = launch_range;
   calls.clEnqueueTask = launch_task;
-  calls.clSetKernelArg = follow_argument;
-  calls.clSetKernelArgSVMPointer = follow_shared_argument;
-  calls.clSetKernelExecInfo = follow_shared_pointers;
-  calls.clCloneKernel = follow_clone;
-  calls.clReleaseKernel = follow_release;
-  calls.clCreateUserEvent = follow_user_event;
-  calls.clSetUserEventStatus = follow_user_event_status;
+  calls.clGetExtensionFunctionAddress = [](const char* name) {
+    return in_place_of(below.clGetExtensionFunctionAddress(name), name);
+  };
+  calls.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    return in_place_of(below.clGetExtensionFunctionAddressForPlatform(platform, name), name);
+  };
 }
 
 }  // namespace clpack::layer

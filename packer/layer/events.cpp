@@ -1,11 +1,8 @@
 #include "packer/layer/events.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <bit>
 
 #include "packer/model/error.hpp"
-#include "sdk/platform/environment.hpp"
-#include "sdk/platform/posix/descriptor.hpp"
 
 namespace clpack::layer {
 namespace {
@@ -44,24 +41,26 @@ Fields decode_fields(std::string_view bytes) {
 }
 
 std::string Settings::encode() const {
-  return encode_fields(
-      {layers, pack, encode_fields(signers), encode_fields(product_keys), tolerance});
+  // The number goes as its bits, since the application's locale could misread its text.
+  const auto bits = sdk::little_endian(std::bit_cast<uint64_t>(tolerance.value_or(0)));
+  return encode_fields({layers, pack, encode_fields(signers), encode_fields(product_keys),
+                        std::string(tolerance ? sdk::text_of(bits) : ""),
+                        encode_fields(skipped_kernels)});
 }
 
 Settings Settings::decode(std::string_view bytes) {
-  const Fields fields = decode_at_least(5, bytes);
-  return {fields[0], fields[1], decode_fields(fields[2]), decode_fields(fields[3]), fields[4]};
+  const Fields fields = decode_at_least(6, bytes);
+  Settings settings{fields[0], fields[1], decode_fields(fields[2]), decode_fields(fields[3])};
+  if (fields[4].size() == sizeof(double)) {
+    settings.tolerance =
+        std::bit_cast<double>(sdk::from_little_endian<uint64_t>(sdk::bytes_of(fields[4])));
+  }
+  settings.skipped_kernels = decode_fields(fields[5]);
+  return settings;
 }
 
-void send_event(EventKind kind, const std::string& text, const std::string& subject) {
-  static const auto* const path =
-      new sdk::Path(sdk::Path(sdk::environment_variable(kFolderVariable)) / kEventsFile);
-  const std::string event = encode_fields({{static_cast<char>(kind)}, text, subject});
-  // One write at the end of the file, so that no two processes' events mix.
-  const sdk::Descriptor file(*path, O_WRONLY | O_APPEND);
-  const bool written = ::write(file.get(), event.data(), event.size()) == std::ssize(event);
-  // The file is removed to tell the command that events were lost.
-  if (!written) ::unlink(path->c_str());
+std::string encode_event(const Event& event) {
+  return encode_fields({{static_cast<char>(event.kind)}, event.text, event.subject});
 }
 
 std::vector<Event> decode_events(std::string_view bytes) {

@@ -2,6 +2,7 @@
 // processes. They share a private folder: settings go in, and events come out.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,8 @@ struct Settings {
   std::string pack{};  // empty to record
   Fields signers{};
   Fields product_keys{};
-  std::string tolerance{};  // empty unless launches are compared
+  std::optional<double> tolerance{};  // set if launches are compared
+  Fields skipped_kernels{};
 
   std::string encode() const;
   static Settings decode(std::string_view bytes);
@@ -34,10 +36,15 @@ struct Settings {
 enum class EventKind : char {
   kStarted = 's',
   kRecorded = 'r',   // a RecordedProgram
-  kServed = 'p',     // a build was answered from the pack
+  kServed = 'p',     // a build was answered from the pack: the text is its program and options
   kNotServed = 'n',  // a build was not: the text says which, and why
-  kCompared = 'c',   // a launch gave the same both ways
-  kFault = 'f',      // what --compare found
+  // These two name a kernel. One without the other shows that a process died in between.
+  kLaunchBegun = '(',
+  kLaunchEnded = ')',
+  // A launch gave the same both ways. A kernel's first has two fields: kServed's text and its name.
+  kSame = 'c',
+  kFault = 'f',
+  kUncompared = 'u',
   kWarning = 'w',
 };
 
@@ -47,7 +54,7 @@ struct Event {
   std::string subject;  // of the events with one kind and subject, the first is shown
 };
 
-void send_event(EventKind kind, const std::string& text = {}, const std::string& subject = {});
+std::string encode_event(const Event& event);
 std::vector<Event> decode_events(std::string_view bytes);
 
 // One build from source, or one link.

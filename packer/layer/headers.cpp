@@ -33,7 +33,7 @@ std::optional<FoundHeader> find_header(const std::string& name, const FoundHeade
     if (auto found = read_header(beside, from.path.parent_path() / name)) return found;
   }
   for (const sdk::Path& wanted : {beside, sdk::Path(name)}) {
-    const auto found = std::ranges::find(given, wanted.native(), &Header::name);
+    const auto found = std::ranges::find(given, sdk::to_utf8(wanted), &Header::name);
     if (found != given.end()) return FoundHeader{wanted, {}, found->text};
   }
   for (const std::string& folder : folders) {
@@ -73,7 +73,7 @@ std::vector<Header> collect_headers(const sdk::drop_in::SourceUnit& unit) {
   }
   std::vector<Header> headers;
   for (FoundHeader& header : std::span(found).subspan(1)) {
-    headers.push_back({header.name, std::move(header.text)});
+    headers.push_back({sdk::to_utf8(header.name), std::move(header.text)});
   }
   return headers;
 }

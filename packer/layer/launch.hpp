@@ -1,4 +1,4 @@
-// One launch, run both from source and from the pack.
+// One launch, run both from source and from the pack, on copies of its memory.
 #pragma once
 
 #include <functional>
@@ -16,18 +16,20 @@ struct ArgumentValue {
 
 struct Launch {
   cl_command_queue queue = nullptr;
-  cl_kernel packed = nullptr;
   ReferenceBuild* source = nullptr;
   cl_kernel from_source = nullptr;
+  cl_kernel packed = nullptr;
   std::map<cl_uint, ArgumentValue> arguments;
-  std::function<cl_int(cl_kernel, cl_event*)> enqueue;  // with the application's sizes
-  cl_event* event = nullptr;
-  std::string description;  // "kernel 'blur' of blur -DRADIUS=2"
+  std::function<cl_int(cl_kernel)> enqueue;  // with the application's sizes
+  Tolerance tolerance;
+  bool may_print = false;
 };
 
-// Runs both kernels on copies of the memory, sends an event with the outcome, and leaves the packed
-// kernel's results to the application. Gives the launch's error. Throws drop_in::CallError if
-// nothing has been launched for the application yet.
-cl_int compare_launch(const Launch& launch, double tolerance);
+struct Verdict {
+  EventKind kind = EventKind::kSame;  // or kFault or kUncompared, with a reason
+  std::string reason{};
+};
+
+Verdict compare_launch(const Launch& launch);
 
 }  // namespace clpack::layer

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "packer/layer/system.hpp"
 #include "sdk/base/limits.hpp"
 #include "sdk/dropin/as_layer.hpp"
 #include "sdk/platform/environment.hpp"
@@ -10,6 +11,16 @@ namespace clpack::layer {
 
 cl_icd_dispatch below;
 
+const sdk::Path& shared_folder() {
+  static const auto* const folder =
+      new sdk::Path(sdk::path_from_utf8(sdk::environment_variable(kFolderVariable)));
+  return *folder;
+}
+
+void send_event(EventKind kind, const std::string& text, const std::string& subject) {
+  append_to_events(shared_folder(), encode_event({kind, text, subject}));
+}
+
 namespace {
 
 #define CLPACK_CHECK_SLOT(slot, result, name, parameters, arguments) \
@@ -17,10 +28,18 @@ namespace {
 CLPACK_DROP_IN_CALLS(CLPACK_CHECK_SLOT)
 #undef CLPACK_CHECK_SLOT
 
+Settings read_settings() {
+  try {
+    return Settings::decode(
+        sdk::text_of(sdk::read_file(shared_folder() / kSettingsFile, sdk::limits::kIndexSize)));
+  } catch (...) {
+    report_lost_events(shared_folder());  // the loader goes on without the layer
+    throw;
+  }
+}
+
 cl_icd_dispatch start_layer(const clpack_hook* next, cl_uint count) {
-  const sdk::Path folder = sdk::environment_variable(kFolderVariable);
-  const Settings settings = Settings::decode(
-      sdk::text_of(sdk::read_file(folder / kSettingsFile, sdk::limits::kIndexSize)));
+  const Settings settings = read_settings();
   // ocl-icd cuts the variable short as it reads it, and child processes need all of it.
   if (sdk::environment_variable("OPENCL_LAYERS") != settings.layers) {
     sdk::change_environment({{"OPENCL_LAYERS", settings.layers}});
@@ -33,7 +52,7 @@ cl_icd_dispatch start_layer(const clpack_hook* next, cl_uint count) {
     add_recorder(calls);
   } else {
     add_drop_in(calls, settings);
-    if (!settings.tolerance.empty()) add_comparison(calls, std::stod(settings.tolerance));
+    if (settings.tolerance) add_comparison(calls, settings);
   }
   send_event(EventKind::kStarted);
   return calls;

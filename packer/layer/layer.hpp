@@ -4,6 +4,8 @@
 
 #include <CL/cl_icd.h>
 
+#include <mutex>
+
 #include "packer/layer/events.hpp"
 #include "sdk/dropin/kernels.hpp"
 
@@ -14,9 +16,14 @@ namespace drop_in = sdk::drop_in;
 // The layers and drivers under this one.
 extern cl_icd_dispatch below;
 
+// The folder that the command shares with all of the application's processes.
+const sdk::Path& shared_folder();
+void send_event(EventKind kind, const std::string& text = {}, const std::string& subject = {});
+
 struct ReleaseObject {
   void operator()(cl_mem object) const { below.clReleaseMemObject(object); }
   void operator()(cl_kernel kernel) const { below.clReleaseKernel(kernel); }
+  void operator()(cl_event event) const { below.clReleaseEvent(event); }
 };
 using MemoryHandle = std::unique_ptr<_cl_mem, ReleaseObject>;
 using KernelHandle = std::unique_ptr<_cl_kernel, ReleaseObject>;
@@ -24,10 +31,31 @@ using KernelHandle = std::unique_ptr<_cl_kernel, ReleaseObject>;
 // Each puts its own functions into some places of `calls`.
 void add_recorder(cl_icd_dispatch& calls);
 void add_drop_in(cl_icd_dispatch& calls, const Settings& settings);
-void add_comparison(cl_icd_dispatch& calls, double tolerance);
+void add_comparison(cl_icd_dispatch& calls, const Settings& settings);
 
 // Gives the comparison the source of a build that has come from the pack.
 void keep_source(const drop_in::DeviceBuild& build);
+
+// The name and options of a program that came from the pack: "blur -DRADIUS=2".
+std::string load_of(const drop_in::Program& program);
+
+// Loads the build's program from the pack once more, unknown to the application.
+sdk::ProgramHandle load_again(cl_context context, const drop_in::DeviceBuild& build);
+
+// A value that any number of threads may use.
+template <class Value>
+class Guarded {
+ public:
+  template <class Work>
+  auto with(Work work) {
+    const std::lock_guard lock(mutex_);
+    return work(value_);
+  }
+
+ private:
+  std::mutex mutex_;
+  Value value_;
+};
 
 // Never destroyed, because the application's static destructors may still call OpenCL.
 template <class State>

@@ -1,4 +1,6 @@
-// A private copy of a launch's buffer or image, for one run of its kernel.
+// Private copies of a launch's buffers and images, for the runs that are compared. The
+// application's own memory is only ever read. All here throws drop_in::CallError, and has finished
+// its work on the queue when it returns.
 #pragma once
 
 #include <map>
@@ -7,38 +9,59 @@
 
 namespace clpack::layer {
 
-// Where a memory object lies in the copy of its root: the buffer that it is a part of, or itself.
+// Checks the result of an enqueuing call, and waits for the queue.
+void finish(cl_command_queue queue, cl_int enqueued);
+MemoryHandle new_buffer(cl_context context, size_t size);
+sdk::Bytes read_buffer(cl_command_queue queue, cl_mem buffer, size_t offset, size_t count);
+void set_memory_argument(cl_kernel kernel, cl_uint position, cl_mem object);
+
+// One of the application's memory objects, as bytes. An image's rows follow each other.
 struct Region {
-  cl_mem root = nullptr;
-  size_t start = 0;
+  explicit Region(cl_mem memory);
+
+  bool overlaps(const Region& other) const;
+  // How much to read at `offset`: about a mebibyte, in whole elements or whole rows of one slice.
+  size_t piece_size(size_t offset, size_t element_size) const;
+  // Reads such a piece of the object, or of a copy of it.
+  sdk::Bytes read(cl_command_queue queue, cl_mem from, size_t offset, size_t count) const;
+
+  cl_mem object;
+  cl_mem root;       // the buffer that it is a part of, or itself
+  size_t start = 0;  // within the root
   size_t size = 0;
-  std::optional<cl_channel_type> channel{};  // if it is an image
+  std::optional<cl_channel_type> channel;  // only an image has this and the next two
+  std::array<size_t, 3> pixels{};
+  size_t row_size = 0;
 };
 
-// All here throws drop_in::CallError, and has finished its work on the queue when it returns.
-Region region_of(cl_mem object);
-
-// A buffer's copy has a guard zone on each side, where a stray write does no harm and can be seen.
+// A copy of one image, or of buffers that overlap. The rest of their root is left out, so a launch
+// on a small part of a pool costs little. A buffer's copy has a guard zone on each side, where a
+// stray write does no harm and can be seen.
 class MemoryCopy {
  public:
-  MemoryCopy(cl_command_queue queue, cl_mem root);
+  MemoryCopy(cl_command_queue queue, std::vector<Region> regions);
 
-  // What to give the kernel in place of the object with that region.
-  cl_mem argument_for(const Region& region);
+  void fill_from_application();
+  void fill_from(const MemoryCopy& other);
 
-  sdk::Bytes read() const;  // with the guard zones
-  void write_back() const;
+  // What to give the kernel in place of one of the regions.
+  cl_mem argument_for(const Region& region) const;
+
+  // The position in the root of the changed guard byte that is nearest to the regions. It is
+  // negative before the root's start.
+  std::optional<ptrdiff_t> stray_write() const;
 
  private:
-  void copy_image(cl_context context);
-  void finish(cl_int enqueued) const;
+  void make_image(cl_context context);
+  void copy_image(cl_mem from);
 
   cl_command_queue queue_;
-  Region whole_;
-  std::array<size_t, 3> pixels_{};
-  MemoryHandle copy_;
+  std::vector<Region> regions_;
+  size_t start_ = SIZE_MAX;  // these two are within the root
+  size_t end_ = 0;
   MemoryHandle image_buffer_;
-  std::map<std::pair<size_t, size_t>, MemoryHandle> parts_;
+  MemoryHandle copy_;
+  std::map<cl_mem, MemoryHandle> parts_;  // by the application's object
 };
 
 }  // namespace clpack::layer

@@ -4,23 +4,20 @@
 
 #include "packer/layer/headers.hpp"
 #include "packer/layer/layer.hpp"
+#include "packer/layer/system.hpp"
 
 namespace clpack::layer {
 namespace {
 
-struct Recordings {
-  std::mutex mutex;
-  std::map<cl_program, RecordedProgram> programs;  // until a new one has the same address
-};
+// An entry lasts until a new program has the same address.
+using Recordings = Guarded<std::map<cl_program, RecordedProgram>>;
 
 RecordedProgram recording_of(cl_program program) {
-  const std::lock_guard lock(lasting<Recordings>().mutex);
-  return lasting<Recordings>().programs[program];
+  return lasting<Recordings>().with([&](auto& all) { return all[program]; });
 }
 
 void remember(cl_program program, RecordedProgram recording) {
-  const std::lock_guard lock(lasting<Recordings>().mutex);
-  lasting<Recordings>().programs[program] = std::move(recording);
+  lasting<Recordings>().with([&](auto& all) { all[program] = std::move(recording); });
 }
 
 // The application must run on, whatever happens to its recording.
@@ -50,8 +47,8 @@ void send_recording(cl_program program, RecordedProgram recording, const cl_devi
   recording.device = info_text(below.clGetDeviceInfo, device, CL_DEVICE_NAME);
   const std::string names = info_text(below.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
   for (const std::string_view name : sdk::split(names, ";")) recording.kernels.emplace_back(name);
-  recording.folders = {std::filesystem::current_path(),
-                       std::filesystem::read_symlink("/proc/self/exe").parent_path()};
+  recording.folders = {sdk::to_utf8(std::filesystem::current_path()),
+                       sdk::to_utf8(application_executable().parent_path())};
   send_event(EventKind::kRecorded, recording.encode());
   remember(program, std::move(recording));
 }

@@ -4,35 +4,61 @@
 
 #include <algorithm>
 
+#include "packer/layer/headers.hpp"
+#include "packer/layer/memory_copy.hpp"
+#include "packer/support/tokens.hpp"
+
 namespace clpack::layer {
 namespace {
 
 constexpr const char* kArgumentInfo = "-cl-kernel-arg-info";
 
-// A kernel that stores the number 1 twice in a type. It builds only for a scalar or a vector.
-constexpr std::string_view kProbe =
-    "\n\nkernel void clpack_probe(global {0}* clpack_out) {{ clpack_out[0] = clpack_out[1] = "
-    "({0})(1); }}\n";
-using ProbeResult = std::array<uint8_t, 2 * sizeof(cl_double16)>;
+// Only the compiler knows what a typedef or a struct holds, so this kernel gives the bytes of a
+// value of the type. With no inner braces, each initializer goes to the next scalar or vector,
+// however deep that is, and C ignores those that are left over. The end shows that they sufficed.
+constexpr std::string_view kProbe = R"(
 
-ElementType type_of_ones(const ProbeResult& bytes) {
-  using Kind = ElementType::Kind;
-  if (bytes[0] == 1) {
-    const auto* const second = std::find(bytes.begin() + 1, bytes.begin() + sizeof(cl_long), 1);
-    return {Kind::kSigned, static_cast<size_t>(second - bytes.begin())};
-  }
-  // A floating-point 1 has set bits only in its last two bytes.
-  return {Kind::kReal, bytes[1] != 0 ? 2U : bytes[3] != 0 ? 4U : 8U};
-}
+constant struct {{ {0} clpack_value; char clpack_end; }} clpack_marked = {{ {1} }};
+kernel void clpack_probe(global uchar* clpack_bytes, global uint* clpack_facts) {{
+  clpack_facts[0] = clpack_marked.clpack_end != 0 && sizeof({0}) <= {2} ? sizeof({0}) : 0;
+  clpack_facts[1] = __builtin_classify_type(clpack_marked.clpack_value);
+  for (uint clpack_i = 0; clpack_i < clpack_facts[0]; ++clpack_i)
+    clpack_bytes[clpack_i] = ((constant uchar*)&clpack_marked)[clpack_i];
+}}
+)";
+constexpr size_t kLargestProbedType = 16 << 10;
+
+struct ProbeFacts {
+  cl_uint size;
+  cl_uint type_class;
+
+  bool is_struct_or_union() const { return type_class >= 12 && type_class <= 14; }  // or an array
+};
 
 }  // namespace
 
 ReferenceBuild::ReferenceBuild(cl_context context, cl_device_id device,
                                std::vector<drop_in::SourceUnit> units)
-    : context_(context), device_(device), units_(std::move(units)), program_(build(units_)) {}
+    : context_(context), device_(device), units_(std::move(units)), program_(build(units_)) {
+  const auto note_identifiers = [&](std::string_view text) {
+    for (const packer::Token& token : packer::tokenize(text)) {
+      if (token.is_identifier) identifiers_.emplace(token.text);
+    }
+  };
+  for (const drop_in::SourceUnit& unit : units_) {
+    note_identifiers(unit.text);
+    note_identifiers(unit.options);
+    for (const Header& header : collect_headers(unit)) note_identifiers(header.text);
+  }
+}
+
+bool ReferenceBuild::mentions(std::string_view start) const {
+  const auto next = identifiers_.lower_bound(start);
+  return next != identifiers_.end() && next->starts_with(start);
+}
 
 sdk::ProgramHandle ReferenceBuild::build(std::vector<drop_in::SourceUnit> units) const {
-  for (drop_in::SourceUnit& unit : units) unit.options += sdk::concat(' ', kArgumentInfo);
+  for (drop_in::SourceUnit& unit : units) unit.options += sdk::concat(" -w ", kArgumentInfo);
   sdk::ProgramHandle program;
   const cl_int result = drop_in::guarded_call([&] {
     if (units.empty()) return CL_INVALID_PROGRAM;
@@ -62,35 +88,43 @@ KernelHandle ReferenceBuild::kernel(const std::string& name) const {
                                : nullptr);
 }
 
-// Only the compiler knows what a typedef stands for. The bytes of a 1 show its kind and size.
+ElementType ReferenceBuild::run_probe(cl_command_queue queue, cl_program program) const {
+  const KernelHandle probe(below.clCreateKernel(program, "clpack_probe", nullptr));
+  const MemoryHandle bytes_buffer = new_buffer(context_, kLargestProbedType);
+  const MemoryHandle facts_buffer = new_buffer(context_, sizeof(ProbeFacts));
+  set_memory_argument(probe.get(), 0, bytes_buffer.get());
+  set_memory_argument(probe.get(), 1, facts_buffer.get());
+  const size_t one = 1;
+  finish(queue, below.clEnqueueNDRangeKernel(queue, probe.get(), 1, nullptr, &one, nullptr, 0,
+                                             nullptr, nullptr));
+  ProbeFacts facts{};
+  std::memcpy(&facts, read_buffer(queue, facts_buffer.get(), 0, sizeof facts).data(), sizeof facts);
+  // An initializer shows only a union's first member, and the kernel may have used another.
+  if (facts.size == 0 || (facts.is_struct_or_union() && identifiers_.contains("union"))) return {};
+  return marked_element_type(read_buffer(queue, bytes_buffer.get(), 0, facts.size),
+                             facts.is_struct_or_union());
+}
+
+// A type that cannot be probed is compared as bytes.
 ElementType ReferenceBuild::probe_type(cl_command_queue queue, std::string_view name) const {
-  for (size_t i = 0; i < units_.size(); ++i) {
-    std::vector<drop_in::SourceUnit> units = units_;
-    units[i].text += fmt::format(kProbe, name);
-    const sdk::ProgramHandle program = build(std::move(units));
-    if (!program) continue;
-    const KernelHandle probe(below.clCreateKernel(program.get(), "clpack_probe", nullptr));
-    ProbeResult bytes{};
-    const MemoryHandle buffer(below.clCreateBuffer(context_, 0, bytes.size(), nullptr, nullptr));
-    cl_mem argument = buffer.get();
-    const size_t one = 1;
-    below.clSetKernelArg(probe.get(), 0, sizeof(cl_mem), static_cast<void*>(&argument));
-    drop_in::check_call(below.clEnqueueNDRangeKernel(queue, probe.get(), 1, nullptr, &one, nullptr,
-                                                     0, nullptr, nullptr));
-    below.clFinish(queue);
-    drop_in::check_call(below.clEnqueueReadBuffer(queue, argument, CL_TRUE, 0, bytes.size(),
-                                                  bytes.data(), 0, nullptr, nullptr));
-    return type_of_ones(bytes);
+  // C++ for OpenCL refuses initializers that are left over. Two suffice for a scalar or a vector.
+  for (const size_t count : {kLargestProbedType + 1, size_t{2}}) {
+    const std::string markers = sdk::join(std::vector(count, kMarker), ",\n");
+    for (size_t i = 0; i < units_.size(); ++i) {
+      std::vector<drop_in::SourceUnit> units = units_;
+      units[i].text += fmt::format(kProbe, name, markers, kLargestProbedType);
+      if (const auto program = build(std::move(units))) return run_probe(queue, program.get());
+    }
   }
   return {};
 }
 
-ElementType ReferenceBuild::element_type(cl_command_queue queue, const std::string& type_name) {
-  const auto [entry, is_new] = types_.try_emplace(type_name, buffer_element_type(type_name));
-  if (is_new && entry->second.kind == ElementType::Kind::kUnknown) {
-    entry->second = probe_type(queue, std::string_view(type_name).substr(0, type_name.find('*')));
-  }
-  return entry->second;
+const ElementType& ReferenceBuild::element_type(cl_command_queue queue,
+                                                const std::string& type_name) {
+  if (const auto known = types_.find(type_name); known != types_.end()) return known->second;
+  const auto built_in = built_in_element_type(type_name);
+  const std::string name = type_name.substr(0, type_name.find('*'));
+  return types_[type_name] = built_in ? *built_in : probe_type(queue, name);
 }
 
 }  // namespace clpack::layer

@@ -7,20 +7,21 @@ namespace {
 
 // The SDK's own builds come through the loader, and so through here.
 thread_local bool in_drop_in = false;
+bool is_comparing = false;
 
 const sdk::Pack* open_pack(const Settings& settings) {
   sdk::KeyRing keys;
   for (const std::string& file : settings.signers) {
-    keys.add_signer(sdk::read_key(sdk::KeyKind::kSigner, file));
+    keys.add_signer(sdk::read_key(sdk::KeyKind::kSigner, sdk::path_from_utf8(file)));
   }
   for (const std::string& file : settings.product_keys) {
-    keys.add_product_key(sdk::read_key(sdk::KeyKind::kProductKey, file));
+    keys.add_product_key(sdk::read_key(sdk::KeyKind::kProductKey, sdk::path_from_utf8(file)));
   }
   sdk::OpenSettings open;
   open.cache.emplace();
   // A layer starts after the drivers do, so `clpack run` has redirected their caches itself.
   open.allow_driver_caches = true;
-  return new sdk::Pack(sdk::PackSource(settings.pack), keys, open);
+  return new sdk::Pack(sdk::PackSource(sdk::path_from_utf8(settings.pack)), keys, open);
 }
 
 // Sends kServed or kNotServed. A build that would have failed without clpack too is neither.
@@ -30,12 +31,13 @@ void report_build(cl_program handle, const char* options, cl_int result) {
   std::string why = "the pack has no program with this text";
   if (program != nullptr) {
     for (const drop_in::DeviceBuild& build : program->builds()) {
-      keep_source(build);
+      if (is_comparing) keep_source(build);
       if (build.log.empty()) continue;
       why = build.log.substr(0, build.log.find_last_not_of('\n') + 1);
       why.erase(0, why.find(' ') + 1);  // "clpack: "
     }
-    if (result == CL_SUCCESS && program->report()) return send_event(EventKind::kServed);
+    if (result == CL_SUCCESS && program->report())
+      return send_event(EventKind::kServed, load_of(*program));
   } else if (info_text(below.clGetProgramInfo, handle, CL_PROGRAM_SOURCE).empty()) {
     why = "it was made from a binary, or from objects that the pack does not have";
   }
@@ -50,10 +52,12 @@ void report_build(cl_program handle, const char* options, cl_int result) {
 // Runs `call`, which enters the drop-in. False if the SDK made the call, and not the application.
 template <class Call>
 bool for_application(Call call) {
-  const bool nested = std::exchange(in_drop_in, true);
+  struct Restore {
+    bool nested;
+    ~Restore() { in_drop_in = nested; }
+  } const restore{std::exchange(in_drop_in, true)};
   call();
-  in_drop_in = nested;
-  return !nested;
+  return !restore.nested;
 }
 
 // The application's callback comes last, since it may build or release programs.
@@ -100,7 +104,21 @@ cl_program watch_link(cl_context context, cl_uint count, const cl_device_id* dev
 
 }  // namespace
 
+std::string load_of(const drop_in::Program& program) {
+  const auto report = program.report();
+  return report->text().substr(0, report->text().find('\n'));
+}
+
+sdk::ProgramHandle load_again(cl_context context, const drop_in::DeviceBuild& build) {
+  sdk::ProgramHandle program;
+  for_application([&] {
+    program = drop_in::load_request(build.request.value(), {}, context, {&build.device, 1}).program;
+  });
+  return program;
+}
+
 void add_drop_in(cl_icd_dispatch& calls, const Settings& settings) {
+  is_comparing = settings.tolerance.has_value();
   drop_in::add_pack([settings] { return open_pack(settings); });
   std::memcpy(&calls, drop_in::hook_table(), drop_in::kHookCount * sizeof(clpack_hook));
   calls.clBuildProgram = watch_build;

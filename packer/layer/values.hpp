@@ -9,30 +9,54 @@
 
 namespace clpack::layer {
 
-struct ElementType {
-  // kNormalized is a pixel's channel, which rounding may move by one. kUnknown is any 4-byte word.
-  enum class Kind { kSigned, kUnsigned, kNormalized, kReal, kUnknown };
+struct Scalar {
+  // kNormalized is a pixel's channel, which rounding may move by one.
+  enum class Kind { kSigned, kUnsigned, kNormalized, kReal };
 
-  Kind kind = Kind::kUnknown;
-  size_t size = 4;
+  Kind kind = Kind::kUnsigned;
+  size_t size = 1;
+  size_t offset = 0;  // within its element
 };
 
-// Of the scalars in a buffer argument such as "float4*", or in an image.
-ElementType buffer_element_type(std::string_view type_name);
+// What a buffer or an image is an array of. By default that is bytes, which must be equal.
+struct ElementType {
+  size_t size = 1;
+  std::vector<Scalar> scalars{Scalar()};  // any other bytes are padding
+  bool is_struct = false;
+
+  // "element 37", which counts a vector's components one by one, or "element 3, byte 8".
+  std::string place_of(size_t offset) const;
+  // The size of what place_of counts.
+  size_t step() const { return is_struct ? size : scalars[0].size; }
+};
+
+// Of a buffer argument such as "float4*". Nothing for a typedef or a struct.
+std::optional<ElementType> built_in_element_type(std::string_view type_name);
 ElementType image_element_type(cl_channel_type channel);
 
+// The bytes of this number show the kind and size of the scalar that holds it.
+constexpr std::string_view kMarker = "-3";
+// The type of an element that has the marker in each of its scalars, and zeros elsewhere.
+ElementType marked_element_type(sdk::ByteView element, bool is_struct);
+
+struct Tolerance {
+  double relative = 0;
+  // As floats, small integers are all subnormal, and so within any tolerance of each other.
+  bool floats_may_hold_integers = false;
+};
+
 struct Difference {
-  size_t element;
+  size_t offset;
   std::string expected;
   std::string found;
 };
 
-// The first element of `found` that is too far from `expected`. Integers must be equal. Real
-// numbers may differ by `tolerance` times the larger of their own size and a typical result's,
-// since a sum that cancels keeps its terms' rounding errors. An element counts as a result
-// if it differs from `before`.
-std::optional<Difference> first_difference(ElementType type, sdk::ByteView before,
+// The first scalar of `found` that is too far from `expected`. Integers must be equal. Real numbers
+// may differ by the tolerance times the larger of their own size and a typical result's, since a
+// sum that cancels keeps its terms' rounding errors. A scalar counts as a result if it differs from
+// `before`, and each member of a struct has a typical result of its own.
+std::optional<Difference> first_difference(const ElementType& type, sdk::ByteView before,
                                            sdk::ByteView expected, sdk::ByteView found,
-                                           double tolerance);
+                                           Tolerance tolerance);
 
 }  // namespace clpack::layer

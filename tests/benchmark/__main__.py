@@ -4,7 +4,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmark import drop_in, fallback, kernel_sets, one_kernel, packing, run_time, scale, start
+from benchmark import (
+    compare,
+    drop_in,
+    fallback,
+    kernel_sets,
+    one_kernel,
+    packing,
+    run_time,
+    scale,
+    start,
+)
 from benchmark.bench import Bench
 from support.machine import BUILD
 
@@ -18,6 +28,7 @@ SECTIONS = {
         fallback.batch,
         start.overheads,
         drop_in.drop_in,
+        compare.compare,
         run_time.run_time,
         packing.size,
         packing.compilers,
