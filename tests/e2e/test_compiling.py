@@ -104,8 +104,6 @@ def test_a_clang_of_another_version_is_refused(project):
     [
         ('int f(int n) { __asm__("nop"); return n; }', "inline assembly"),
         ("int f(int n) { return n < 2 ? 1 : n * f(n - 1); }", "recursion"),
-        ("int f(int n) { return __builtin_readcyclecounter(); }", "readcyclecounter"),
-        ("int f(int n) { char c = n; return __sync_fetch_and_add(&c, 1); }", "32 and 64 bits"),
         ("int f(int n) { return ((int*)__builtin_alloca(n))[n / 8]; }", "only at run time"),
         ("extern constant int far[]; int f(int n) { return far[n]; }", "far is used"),
         (

@@ -15,27 +15,11 @@ namespace {
 llvm::StringRef same_builtin(llvm::Intrinsic::ID id) {
   const llvm::StringRef name = llvm::Intrinsic::getBaseName(id).drop_front(sizeof "llvm");
   return llvm::StringSwitch<llvm::StringRef>(name)
-      .Cases({"acos",  "asin",  "atan", "atan2", "ceil", "copysign", "cos",   "cosh",  "exp",
-              "exp10", "exp2",  "fabs", "floor", "fma",  "log",      "log10", "log2",  "pow",
-              "rint",  "round", "sin",  "sinh",  "sqrt", "tan",      "tanh",  "trunc", "ldexp"},
-             name)
+      .Cases({"ceil", "copysign", "fabs", "floor", "fma", "rint", "round", "sqrt", "trunc"}, name)
       .Cases({"nearbyint", "roundeven"}, "rint")
       .Cases({"minnum", "minimumnum"}, "fmin")
       .Cases({"maxnum", "maximumnum"}, "fmax")
-      .Case("powi", "pown")
-      .Default("");
-}
-
-// frexp, modf and sincos give their second result through a pointer.
-llvm::Value* with_second_result(llvm::IntrinsicInst& call, llvm::StringRef name,
-                                llvm::IRBuilder<>& builder) {
-  llvm::Type* second = call.getType()->getStructElementType(1);
-  llvm::Value* x = call.getArgOperand(0);
-  llvm::AllocaInst* variable = add_variable(builder, second);
-  llvm::Value* first =
-      call_builtin(builder, name, x->getType(), {x, variable}, Sign::Signed, second);
-  llvm::Value* pair = builder.CreateInsertValue(llvm::PoisonValue::get(call.getType()), first, 0);
-  return builder.CreateInsertValue(pair, builder.CreateLoad(second, variable), 1);
+      .Default(transcendental_name(id));
 }
 
 llvm::Type* bits_type(llvm::Type* real) {
@@ -146,20 +130,6 @@ llvm::Value* lower_intrinsic(llvm::IntrinsicInst& call, llvm::IRBuilder<>& build
       // For halves, CPUs have only slow functions for either, so fusing is left to the driver.
       builder.getFastMathFlags().setAllowContract();
       return builder.CreateFAdd(builder.CreateFMul(arguments[0], arguments[1]), arguments[2]);
-    case llvm::Intrinsic::frexp:
-      return with_second_result(call, "frexp", builder);
-    case llvm::Intrinsic::modf:
-      return with_second_result(call, "modf", builder);
-    case llvm::Intrinsic::sincos:
-      return with_second_result(call, "sincos", builder);
-    case llvm::Intrinsic::lround:
-    case llvm::Intrinsic::llround:
-      return builder.CreateFPToSI(
-          call_builtin(builder, "round", arguments[0]->getType(), arguments), type);
-    case llvm::Intrinsic::lrint:
-    case llvm::Intrinsic::llrint:
-      return builder.CreateFPToSI(call_builtin(builder, "rint", arguments[0]->getType(), arguments),
-                                  type);
     case llvm::Intrinsic::minimum:
     case llvm::Intrinsic::maximum:
       return ieee_extreme(call, builder);
@@ -175,6 +145,11 @@ llvm::Value* lower_intrinsic(llvm::IntrinsicInst& call, llvm::IRBuilder<>& build
           builder.CreateAnd(builder.CreatePtrToInt(arguments[0], arguments[1]->getType()),
                             arguments[1]),
           type);
+    case llvm::Intrinsic::readcyclecounter:  // LLVM gives 0 for these wherever a machine has none.
+    case llvm::Intrinsic::readsteadycounter:
+      return llvm::Constant::getNullValue(type);
+    case llvm::Intrinsic::allow_runtime_check:
+      return llvm::ConstantInt::get(type, 1);
     case llvm::Intrinsic::trap:  // OpenCL cannot stop a kernel; "unreachable" follows
     case llvm::Intrinsic::debugtrap:
       return &call;

@@ -11,6 +11,7 @@
 
 #include "packer/compiler/llvm/back_end.hpp"
 #include "packer/compiler/llvm/frontend.hpp"
+#include "packer/compiler/llvm/one_pass.hpp"
 #include "packer/compiler/llvm/passes.hpp"
 #include "packer/compiler/llvm/spirv/module_writer.hpp"
 
@@ -47,11 +48,14 @@ std::vector<uint8_t> to_bitcode(llvm::Module& module) {
 void compile(const protocol::RequestT& request, protocol::AnswerT& answer) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compile_source(request, context, answer);
+  drop_assumptions(*module);
   inline_kernel_bodies(*module);
   describe_kernels(*module, answer);
   hide_arguments(*module);
   hide_names(*module);
+  lower_clang_builtins(*module);
   if (request.output == protocol::Output::Code) {
+    lower_transcendentals(*module);
     answer.output = generate_code(*module, request);
   } else {
     answer.output = (request.output == protocol::Output::Spirv ? to_spirv : to_bitcode)(*module);
@@ -100,7 +104,8 @@ void serve() {
 }  // namespace
 }  // namespace clpack::ir
 
-int main() {
+int main(int count, char** arguments) {
+  if (count > 1) return clpack::ir::print_after_pass(arguments[1]) ? 0 : 1;
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();

@@ -14,6 +14,11 @@ bool is_block(const llvm::Function& function);
 // From the kernel's metadata of that kind, such as "kernel_arg_type". Empty if it has none.
 llvm::StringRef argument_text(const llvm::Function& kernel, const char* kind, unsigned position);
 
+// Takes away what LLVM would assume beyond OpenCL C and drivers: that no divisor is zero, that no
+// float is infinite under fast math, that every variable is written before it is read, and so on.
+// It comes first, since even inlining folds instructions.
+void drop_assumptions(llvm::Module& module);
+
 // clang puts a kernel's code in a function that the kernel calls. This puts it back.
 void inline_kernel_bodies(llvm::Module& module);
 
@@ -26,6 +31,22 @@ void hide_arguments(llvm::Module& module);
 // keeps later passes from taking a user's convert_rgb for a built-in function.
 void hide_names(llvm::Module& module);
 
+// Calls OpenCL C's cbrt in place of C's cbrtf, and likewise for the other math functions.
+void lower_clang_builtins(llvm::Module& module);
+
+// OpenCL C's function for an intrinsic such as llvm.cos, which no GPU has an exact instruction for.
+// Empty for any other intrinsic.
+llvm::StringRef transcendental_name(llvm::Intrinsic::ID id);
+
+// Makes each of LLVM's atomic instructions relaxed, with a fence beside it for its order. They come
+// from __sync_ and __atomic_ functions. OpenCL 1.x and NVIDIA's GPUs before sm_70 have no orders.
+void replace_orders_with_fences(llvm::Module& module);
+
+// ---- For GPUs ----
+
+// Calls those functions, one lane at a time.
+void lower_transcendentals(llvm::Module& module);
+
 // ---- For SPIR-V ----
 
 // Moves variables to registers. No more is optimized: a driver does that better, for its device.
@@ -37,6 +58,10 @@ void copy_written_arguments(llvm::Module& module);
 
 // Gives barriers, fences and atomics the constant flags, orders and scopes that drivers insist on.
 void lower_synchronization(llvm::Module& module);
+
+// Turns relaxed atomic instructions on 8 and 16 bits into ones on 32 bits.
+void widen_narrow_atomics(llvm::Module& module);
+bool is_narrower_than_word(const llvm::Type* type);
 
 // Rewrites the calls of OpenCL C's functions that no instruction of SPIR-V stands for as they are.
 void lower_builtins(llvm::Module& module);
@@ -61,6 +86,7 @@ constexpr uint64_t kLargestFill = 1024;  // constant memory is scarce
 
 // Zero takes the place of every undefined value. A driver may delete code that uses one.
 void define_undefined_values(llvm::Module& module);
+void zero_undefined_operands(llvm::Instruction& instruction);
 
 void legalize_control_flow(llvm::Module& module);
 

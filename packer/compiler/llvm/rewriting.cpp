@@ -97,12 +97,42 @@ llvm::Value* call_builtin(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm
     symbol += mangled_type(argument->getType(), sign, pointee);
     types.push_back(argument->getType());
   }
-  llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      symbol, llvm::FunctionType::get(result, types, false));
-  llvm::cast<llvm::Function>(callee.getCallee())->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  llvm::FunctionCallee callee =
+      module.getOrInsertFunction(symbol, llvm::FunctionType::get(result, types, false));
+  const llvm::CallingConv::ID convention = module.getTargetTriple().isSPIROrSPIRV()
+                                               ? llvm::CallingConv::SPIR_FUNC
+                                               : llvm::CallingConv::C;
+  llvm::cast<llvm::Function>(callee.getCallee())->setCallingConv(convention);
   llvm::CallInst* call = builder.CreateCall(callee, arguments);
-  call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  call->setCallingConv(convention);
   return call;
+}
+
+llvm::Value* call_by_lane(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> arguments,
+                          ScalarCall call) {
+  llvm::Type* type = arguments[0]->getType();
+  const auto result_in = [&](unsigned lane) {
+    llvm::SmallVector<llvm::Value*> scalars(arguments);
+    for (llvm::Value*& scalar : scalars) {
+      if (scalar->getType()->isVectorTy()) scalar = builder.CreateExtractElement(scalar, lane);
+      if (scalar->getType()->isHalfTy()) scalar = builder.CreateFPExt(scalar, builder.getFloatTy());
+    }
+    return builder.CreateFPTrunc(call(scalars), type->getScalarType());
+  };
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  if (vector == nullptr) return result_in(0);
+  llvm::Value* result = llvm::PoisonValue::get(type);
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+    result = builder.CreateInsertElement(result, result_in(lane), lane);
+  }
+  return result;
+}
+
+llvm::Value* make_pair(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* first,
+                       llvm::Value* second) {
+  llvm::Value* pair = builder.CreateInsertValue(llvm::PoisonValue::get(type), first, 0);
+  return builder.CreateInsertValue(pair, second, 1);
 }
 
 llvm::AllocaInst* add_variable(llvm::IRBuilder<>& builder, llvm::Type* type) {

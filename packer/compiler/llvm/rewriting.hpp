@@ -40,6 +40,16 @@ llvm::Value* call_builtin(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm
                           llvm::ArrayRef<llvm::Value*> arguments, Sign sign = Sign::Signed,
                           llvm::Type* pointee = nullptr);
 
+// Gives `call` the arguments of each lane in turn, with halves widened to floats, and joins what it
+// returns. The result has the first argument's type.
+using ScalarCall = llvm::function_ref<llvm::Value*(llvm::ArrayRef<llvm::Value*>)>;
+llvm::Value* call_by_lane(llvm::IRBuilder<>& builder, llvm::ArrayRef<llvm::Value*> arguments,
+                          ScalarCall call);
+
+// A struct of that type, which has two members.
+llvm::Value* make_pair(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* first,
+                       llvm::Value* second);
+
 // A private variable of the function that the builder is in.
 llvm::AllocaInst* add_variable(llvm::IRBuilder<>& builder, llvm::Type* type);
 

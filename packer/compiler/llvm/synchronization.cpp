@@ -77,9 +77,7 @@ struct Atomic {
                     std::optional<uint32_t> unequal_order = std::nullopt) const {
     const uint64_t bits = builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(type);
     llvm::Type* cell = operation.ends_with("EXT") ? type : builder.getIntNTy(bits);
-    if (cell->isIntegerTy() && bits != 32 && bits != 64) {
-      refuse(*builder.GetInsertPoint(), "SPIR-V has atomics of 32 and 64 bits only");
-    }
+    if (bits > 64) refuse(*builder.GetInsertPoint(), "SPIR-V has no atomics of over 64 bits");
     llvm::SmallVector<llvm::Value*> arguments = {pointer, builder.getInt32(scope),
                                                  builder.getInt32(order)};
     if (unequal_order) arguments.push_back(builder.getInt32(*unequal_order));
@@ -121,6 +119,18 @@ std::string atomic_operation(llvm::StringRef verb, char kind) {
       .Case("load", "Load")
       .Case("store", "Store")
       .Default("");
+}
+
+// Loads, stores or exchanges an atomic_half, as an instruction that widen_narrow_atomics takes.
+llvm::Value* narrow_access(llvm::Value* pointer, llvm::Type* type,
+                           llvm::ArrayRef<llvm::Value*> values, llvm::IRBuilder<>& builder) {
+  constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+  if (!values.empty()) {
+    return builder.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, pointer, values[0], {}, kOrder);
+  }
+  llvm::LoadInst* load = builder.CreateLoad(type, pointer);
+  load->setAtomic(kOrder);
+  return load;
 }
 
 llvm::Value* lower_atomic_call(llvm::CallInst& call, const Mangled& function,
@@ -165,6 +175,9 @@ llvm::Value* lower_atomic_call(llvm::CallInst& call, const Mangled& function,
   if (kind == 'F' && verb == "sub")
     return atomic.emit("FAddEXT", type, {builder.CreateFNeg(values[0])});
   const std::string operation = atomic_operation(verb, kind);
+  if (is_narrower_than_word(type) && !operation.ends_with("EXT")) {
+    return narrow_access(atomic.pointer, type, values, builder);
+  }
   return operation.empty() ? nullptr : atomic.emit(operation, type, values);
 }
 
@@ -183,41 +196,38 @@ llvm::Value* expand_to_loop(llvm::Instruction& instruction, llvm::IRBuilder<>& /
   auto* change = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
   if (change == nullptr || !atomic_operation(*change).empty()) return nullptr;
   llvm::expandAtomicRMWToCmpXchg(
-      change,
-      [](llvm::IRBuilderBase& base, llvm::Value* pointer, llvm::Value* expected,
-         llvm::Value* wanted, llvm::Align, llvm::AtomicOrdering ordering, llvm::SyncScope::ID,
-         llvm::Value*& was_equal, llvm::Value*& old, llvm::Instruction*) {
+      change, [](llvm::IRBuilderBase& base, llvm::Value* pointer, llvm::Value* expected,
+                 llvm::Value* wanted, llvm::Align, llvm::AtomicOrdering, llvm::SyncScope::ID,
+                 llvm::Value*& was_equal, llvm::Value*& old, llvm::Instruction*) {
         llvm::IRBuilder<> builder(base.GetInsertBlock(), base.GetInsertPoint());
         std::tie(old, was_equal) =
-            Atomic{builder, pointer, kDevice, semantics_of(ordering)}.exchange_if(
-                expected, wanted, semantics::kRelaxed);
+            Atomic{builder, pointer, kDevice, semantics::kRelaxed}.exchange_if(expected, wanted,
+                                                                               semantics::kRelaxed);
       });
   return nullptr;
 }
 
-// What clang makes of the __sync_ and __atomic_ functions.
+// What clang makes of the __sync_ and __atomic_ functions. By now, only the fences have an order.
 llvm::Value* lower_atomic_instruction(llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
-  const auto atomic = [&](auto* access, llvm::AtomicOrdering ordering) {
-    return Atomic{builder, access->getPointerOperand(), kDevice, semantics_of(ordering)};
+  if (!instruction.isAtomic()) return nullptr;
+  const auto atomic = [&](auto* access) {
+    return Atomic{builder, access->getPointerOperand(), kDevice, semantics::kRelaxed};
   };
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-    return atomic(load, load->getOrdering()).emit("Load", load->getType(), {});
+    return atomic(load).emit("Load", load->getType(), {});
   }
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     llvm::Value* value = store->getValueOperand();
-    return atomic(store, store->getOrdering()).emit("Store", value->getType(), {value});
+    return atomic(store).emit("Store", value->getType(), {value});
   }
   if (auto* change = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
-    return atomic(change, change->getOrdering())
-        .emit(atomic_operation(*change), change->getType(), {change->getValOperand()});
+    return atomic(change).emit(atomic_operation(*change), change->getType(),
+                               {change->getValOperand()});
   }
   if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
-    const auto [old, was_equal] =
-        atomic(swap, swap->getMergedOrdering())
-            .exchange_if(swap->getCompareOperand(), swap->getNewValOperand(),
-                         semantics_of(swap->getFailureOrdering()));
-    llvm::Value* pair = builder.CreateInsertValue(llvm::PoisonValue::get(swap->getType()), old, 0);
-    return builder.CreateInsertValue(pair, was_equal, 1);
+    const auto [old, was_equal] = atomic(swap).exchange_if(
+        swap->getCompareOperand(), swap->getNewValOperand(), semantics::kRelaxed);
+    return make_pair(builder, swap->getType(), old, was_equal);
   }
   const uint32_t order = semantics_of(llvm::cast<llvm::FenceInst>(instruction).getOrdering());
   return call_builtin(builder, "__spirv_MemoryBarrier", builder.getVoidTy(),
@@ -255,10 +265,8 @@ void lower_synchronization(llvm::Module& module) {
       if (!function.use_empty() && passes_on_settings(function)) inline_calls_of(function);
     }
   }
-  rewrite_instructions(module, expand_to_loop);
   rewrite_instructions(
       module, [](llvm::Instruction& instruction, llvm::IRBuilder<>& builder) -> llvm::Value* {
-        if (instruction.isAtomic()) return lower_atomic_instruction(instruction, builder);
         const Mangled function = builtin_called_by(instruction);
         auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
         if (is_barrier(function.name)) return lower_barrier(*call, function.name, builder);
@@ -266,6 +274,10 @@ void lower_synchronization(llvm::Module& module) {
             function.name.starts_with("atomic_") || function.name.starts_with("atom_");
         return is_atomic ? lower_atomic_call(*call, function, builder) : nullptr;
       });
+  replace_orders_with_fences(module);
+  widen_narrow_atomics(module);
+  rewrite_instructions(module, expand_to_loop);
+  rewrite_instructions(module, lower_atomic_instruction);
 }
 
 }  // namespace clpack::ir

@@ -77,15 +77,19 @@ void define_elements(llvm::ShuffleVectorInst& shuffle) {
 llvm::Value* define_operands(llvm::Instruction& instruction, llvm::IRBuilder<>& /*builder*/) {
   if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction))
     define_elements(*shuffle);
-  for (llvm::Use& operand : instruction.operands()) {
-    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
-    if (constant != nullptr && !constant->getType()->isTargetExtTy()) operand = defined(constant);
-  }
+  zero_undefined_operands(instruction);
   if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) clear_variable(*variable);
   return llvm::isa<llvm::FreezeInst>(instruction) ? instruction.getOperand(0) : nullptr;
 }
 
 }  // namespace
+
+void zero_undefined_operands(llvm::Instruction& instruction) {
+  for (llvm::Use& operand : instruction.operands()) {
+    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+    if (constant != nullptr && !constant->getType()->isTargetExtTy()) operand = defined(constant);
+  }
+}
 
 void define_undefined_values(llvm::Module& module) {
   for (llvm::GlobalVariable& variable : module.globals()) {

@@ -6,57 +6,29 @@
 namespace clpack::ir::nvptx {
 namespace {
 
-// The libdevice function for an operation that PTX has no exact instruction for. Empty for others.
+// The libdevice function for a remainder, which PTX has no instruction for, or for a product that
+// must not be fused. Empty for any other instruction.
 llvm::StringRef libdevice_name(const llvm::Instruction& instruction) {
-  if (instruction.getOpcode() == llvm::Instruction::FRem) return "fmod";
+  const bool is_double = instruction.getType()->getScalarType()->isDoubleTy();
+  if (instruction.getOpcode() == llvm::Instruction::FRem) {
+    return is_double ? "__nv_fmod" : "__nv_fmodf";
+  }
   if (instruction.getOpcode() == llvm::Instruction::FMul && !instruction.hasAllowContract()) {
-    return "mul_rn";
+    return is_double ? "__nv_dmul_rn" : "__nv_fmul_rn";
   }
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  if (call == nullptr) return {};
-  static constexpr std::array<llvm::StringRef, 19> kNames = {
-      "acos", "asin",  "atan", "atan2", "cos",  "cosh", "exp",  "exp10", "exp2", "ldexp",
-      "log",  "log10", "log2", "pow",   "powi", "sin",  "sinh", "tan",   "tanh"};
-  const llvm::StringRef name =
-      llvm::Intrinsic::getBaseName(call->getIntrinsicID()).split('.').second;
-  return llvm::is_contained(kNames, name) ? name : "";
-}
-
-llvm::Value* call_libdevice(llvm::IRBuilder<>& builder, llvm::StringRef name,
-                            llvm::SmallVector<llvm::Value*> arguments) {
-  llvm::Type* result = arguments[0]->getType();
-  llvm::Type* precision = result->isDoubleTy() ? result : builder.getFloatTy();
-  llvm::SmallVector<llvm::Type*> types;
-  for (llvm::Value*& argument : arguments) {
-    if (argument->getType() == result) argument = builder.CreateFPExt(argument, precision);
-    types.push_back(argument->getType());
-  }
-  const bool is_double = precision->isDoubleTy();
-  const std::string symbol = name == "mul_rn" ? (is_double ? "__nv_dmul_rn" : "__nv_fmul_rn")
-                                              : "__nv_" + name.str() + (is_double ? "" : "f");
-  const llvm::FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      symbol, llvm::FunctionType::get(precision, types, false));
-  return builder.CreateFPTrunc(builder.CreateCall(callee, arguments), result);
+  return {};
 }
 
 llvm::Value* lower_operation(llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
   const llvm::StringRef name = libdevice_name(instruction);
   if (name.empty()) return nullptr;
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  llvm::SmallVector<llvm::Value*> operands(instruction.operand_values());
-  if (call != nullptr) operands.pop_back();  // the callee
-
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());
-  if (vector == nullptr) return call_libdevice(builder, name, operands);
-  llvm::Value* result = llvm::PoisonValue::get(instruction.getType());
-  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
-    llvm::SmallVector<llvm::Value*> scalars = operands;
-    for (llvm::Value*& scalar : scalars) {
-      if (scalar->getType()->isVectorTy()) scalar = builder.CreateExtractElement(scalar, lane);
-    }
-    result = builder.CreateInsertElement(result, call_libdevice(builder, name, scalars), lane);
-  }
-  return result;
+  return call_by_lane(builder, llvm::SmallVector<llvm::Value*>(instruction.operand_values()),
+                      [&](llvm::ArrayRef<llvm::Value*> scalars) {
+                        llvm::Type* type = scalars[0]->getType();
+                        return builder.CreateCall(
+                            instruction.getModule()->getOrInsertFunction(name, type, type, type),
+                            scalars);
+                      });
 }
 
 // A library reads a setting by calling a "reflect" function with the setting's name. This replaces

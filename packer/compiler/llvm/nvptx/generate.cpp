@@ -54,6 +54,7 @@ std::vector<uint8_t> generate_ptx(llvm::Module& module, const protocol::RequestT
   }};
   const std::string attributes = attributes_section(module);
 
+  check_kernel_names(module);
   legalize_instructions(module);
   lower_arithmetic(module);
   back_end.link(builtin_library());

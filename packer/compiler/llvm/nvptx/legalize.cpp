@@ -7,40 +7,10 @@
 namespace clpack::ir::nvptx {
 namespace {
 
-constexpr llvm::AtomicOrdering kRelaxed = llvm::AtomicOrdering::Monotonic;
-
-// Makes the instruction relaxed if it is an `Access`. True if it had a stronger order.
-template <class Access>
-bool relax(llvm::Instruction& instruction) {
-  auto* access = llvm::dyn_cast<Access>(&instruction);
-  if (access == nullptr) return false;
-  access->setSyncScopeID(llvm::SyncScope::System);
-  if constexpr (std::is_same_v<Access, llvm::AtomicCmpXchgInst>) {
-    const bool is_ordered = access->getMergedOrdering() != kRelaxed;
-    access->setSuccessOrdering(kRelaxed);
-    access->setFailureOrdering(kRelaxed);
-    return is_ordered;
-  } else {
-    const bool is_ordered = llvm::isStrongerThanMonotonic(access->getOrdering());
-    access->setOrdering(kRelaxed);
-    return is_ordered;
-  }
-}
-
-llvm::Value* lower_order(llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
-  if (!instruction.isAtomic()) return nullptr;
-  const auto fence = [&] { builder.CreateIntrinsic(llvm::Intrinsic::nvvm_membar_gl, {}); };
-  if (llvm::isa<llvm::FenceInst>(instruction)) {
-    fence();
-    return &instruction;
-  }
-  if (relax<llvm::LoadInst>(instruction) || relax<llvm::StoreInst>(instruction) ||
-      relax<llvm::AtomicRMWInst>(instruction) || relax<llvm::AtomicCmpXchgInst>(instruction)) {
-    fence();
-    builder.SetInsertPoint(instruction.getNextNode());
-    fence();
-  }
-  return nullptr;
+// LLVM's own fence needs sm_70.
+llvm::Value* lower_fence(llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
+  if (!llvm::isa<llvm::FenceInst>(instruction)) return nullptr;
+  return builder.CreateIntrinsic(llvm::Intrinsic::nvvm_membar_gl, {});
 }
 
 // Portable code gives an empty asm statement "r" operands of any size, but in PTX "r" is 32 bits.
@@ -102,8 +72,19 @@ class CycleSearch {
 
 }  // namespace
 
+void check_kernel_names(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    if (!is_kernel(function) || llvm::isASCII(function.getName())) continue;
+    throw SourceFault(protocol::Fault::Source,
+                      "error: NVIDIA's driver takes only ASCII in a kernel's name, also from "
+                      "source, so it cannot have '" +
+                          function.getName().str() + "'");
+  }
+}
+
 void legalize_instructions(llvm::Module& module) {
-  rewrite_instructions(module, lower_order);
+  replace_orders_with_fences(module);
+  rewrite_instructions(module, lower_fence);
   rewrite_instructions(module, lower_empty_asm);
 }
 

@@ -27,12 +27,15 @@ struct MathOptions {
 // The PTX section from which the driver answers CL_KERNEL_ATTRIBUTES. LLVM cannot write it.
 std::string attributes_section(const llvm::Module& module);
 
+// PTX has no way to write a letter that is not ASCII, and the driver finds a kernel by its name.
+void check_kernel_names(const llvm::Module& module);
+
 // Empty asm statements lose their operands. clang's own atomics, such as __atomic_load_n, get a
 // fence on each side in place of an order, which GPUs before sm_70 lack.
 void legalize_instructions(llvm::Module& module);
 
-// Before linking: calls libdevice for LLVM's math intrinsics, and for each product that the source
-// does not let be fused.
+// Before linking: calls libdevice for each remainder, and for each product that the source does not
+// let be fused.
 void lower_arithmetic(llvm::Module& module);
 
 // builtins/library.cl, as bitcode.

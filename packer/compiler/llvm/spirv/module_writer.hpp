@@ -1,6 +1,9 @@
 // Writes lowered IR as SPIR-V, in the plain forms that old drivers' readers take: version 1.0
-// unless an instruction needs more, typed pointers, and no name but the kernels'. LLVM's own back
-// end is not used: it writes invalid modules for ordinary kernels, and has no device-side enqueue.
+// unless an instruction needs more, typed pointers, and no name but the kernels'.
+//
+// Neither existing writer serves. LLVM 22's own back end writes invalid modules for ordinary
+// kernels, and has no device-side enqueue. Khronos's SPIRV-LLVM-Translator must be built for the
+// exact release of LLVM, and Debian 12 has none for LLVM 22.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -132,15 +132,8 @@ Id write_arithmetic(FunctionWriter& out, llvm::Instruction& instruction, Op opco
   if (!instruction.isBinaryOp() || !llvm::isa<llvm::FPMathOperator>(instruction)) return result;
 
   using Mode = spv::FPFastMathModeMask;
-  const llvm::FastMathFlags flags = instruction.getFastMathFlags();
-  Mode mode = Mode::MaskNone;
-  for (const auto& [is_set, bit] : {std::pair(flags.noNaNs(), Mode::NotNaN),
-                                    {flags.noInfs(), Mode::NotInf},
-                                    {flags.noSignedZeros(), Mode::NSZ},
-                                    {flags.allowReciprocal(), Mode::AllowRecip}}) {
-    if (is_set) mode = mode | bit;
-  }
-  if (flags.isFast()) mode = Mode::Fast;
+  const Mode mode = (instruction.hasNoSignedZeros() ? Mode::NSZ : Mode::MaskNone) |
+                    (instruction.hasAllowReciprocal() ? Mode::AllowRecip : Mode::MaskNone);
   if (mode != Mode::MaskNone) out.module.decorate(result, spv::Decoration::FPFastMathMode, {mode});
   return result;
 }
