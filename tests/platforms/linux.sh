@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # For scripts/test-platforms.
 
-check_linux_library() {
-  local library=$sdk/lib/libclpack.so.1 newest
-  step "What libclpack.so needs on $platform"
+check_linux_needs() {
+  local library=$sdk/$1 newest
+  step "What $1 needs on $platform"
   "$llvm/llvm-readelf" --dynamic "$library" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' |
     only Libraries 'lib(c|m|dl|pthread)\.so\.[0-9]|ld-linux-.*'
   "$llvm/llvm-nm" -D --undefined-only "$library" | awk '$1 == "U" { print $2 }' |
@@ -11,7 +11,13 @@ check_linux_library() {
   newest=$("$llvm/llvm-nm" -D "$library" | sed -n 's/.*@GLIBC_//p' | sort -V | tail -n 1)
   printf '%s\n' "$newest" "$oldest_glibc" | sort -V -C || fail "it needs glibc $newest"
   echo "Newest symbol version: GLIBC_$newest"
-  "$llvm/llvm-nm" -D --defined-only -j "$library" | check_exports
+}
+
+check_linux_library() {
+  check_linux_needs lib/libclpack.so.1
+  "$llvm/llvm-nm" -D --defined-only -j "$sdk/lib/libclpack.so.1" | check_exports
+  check_linux_needs libexec/clpack/clpack-bundle.so
+  check_linux_needs bin/clpack-selftest
 }
 
 # unit_tests_on_oldest_glibc CONDA_PLATFORM [EMULATOR]: the C API's tests use the archive's library.
@@ -71,6 +77,8 @@ test_on_bare_root() {
     cmake --build portable --target sample_filter sample_c99 >/dev/null
     portable/filter/sample_filter filter.bmp | grep -x "comic: spirv"
     portable/c99/sample_c99 portable/c99/fractal.clpack spirv.bmp | grep -x "fractal: spirv"
+
+    "$sdk/bin/clpack-selftest" --only vectors
   '
 }
 

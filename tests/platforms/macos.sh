@@ -9,6 +9,8 @@ check_macos_library() {
   "$llvm/llvm-nm" -m --undefined-only "$library" | only "Undefined symbols" '.* \(from libSystem\)'
   "$llvm/llvm-otool" -l "$library" | awk '$1 == "minos" { print $2 }' | only "Deployment targets" "$oldest_macos"
   "$llvm/llvm-objdump" --macho --exports-trie "$library" | awk '/^0x/ { print substr($2, 2) }' | check_exports
+  "$llvm/llvm-nm" -m --undefined-only "$sdk/bin/clpack-selftest" |
+    only "The self-test's undefined symbols" '.* \(from libSystem\)'
 }
 
 # Or the build would say nothing about Apple's C++ library.
