@@ -76,13 +76,13 @@ class Bench:
         with tempfile.TemporaryDirectory(dir=self.sandbox.root) as folder:
             yield Path(folder)
 
-    def run(self, *command, driver=None, home=None, memory=False):
+    def run(self, *command, driver=None, home=None, memory=False, env=None):
         """Times a fresh process. Every cache is under `home`, and with none they start empty."""
         with self.empty_folder() as scratch:
             home = home or scratch
             if memory:  # a child of Python would start from Python's own peak
                 command = ("/usr/bin/time", "-f%M", "-o", scratch / "peak", *command)
-            variables = {"HOME": home, "XDG_CACHE_HOME": home / ".cache"}
+            variables = {"HOME": home, "XDG_CACHE_HOME": home / ".cache"} | (env or {})
             cpu = _children_cpu()
             marks = [("", time.monotonic_ns())]
             output = self.sandbox.run(*command, driver=driver, env=variables).stdout

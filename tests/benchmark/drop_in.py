@@ -1,4 +1,4 @@
-"""What the drop-in costs."""
+"""What the drop-in and a bundle cost."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from benchmark.tables import print_table, summary
 
 
 def drop_in(bench):
-    """the drop-in's start beside pack.load, and its launches beside the driver's own"""
+    """the drop-in's and a bundle's start beside pack.load, and launches beside the driver's"""
     for driver, kernels in bench.cases({"intel2026": ("small", "darktable"), "pocl7": ("small",)}):
         folder = native_pack(bench, driver, kernels)
         if bench.options.prepare:
@@ -26,6 +26,9 @@ def drop_in(bench):
             "drop-in, with the source": ("drop-in", "source", folder / "plan"),
         }
         runners = {name: partial(bench.contest, *how, driver=driver) for name, how in field.items()}
+        bench.clpack("bundle", folder / "app.clpack", *bench.keys.to_open, "-o", folder / "bundle")
+        in_bundle = partial(bench.contest, "plain", env={"LD_LIBRARY_PATH": folder / "bundle"})
+        runners["bundle, with stand-ins"] = partial(in_bundle, "source", stand_ins, driver=driver)
         results = interleave(runners, bench.rounds(31))
         if len({(*run.values["sum"],) for runs in results.values() for run in runs}) != 1:
             raise RuntimeError("the drop-in gives another result")
@@ -33,12 +36,21 @@ def drop_in(bench):
         header = ["ms", "Whole process", "÷ pack.load", "CPU", "÷ pack.load"]
         print_table(f"{driver}, {kernels.name}, start", header, rows)
 
-        stamps = bench.contest("drop-in", "launches", stand_ins, driver=driver).stamps
-        layered, direct = (
-            [ms for at, ms in stamps if at == name] for name in ("layered", "direct")
-        )
-        row = ["500 empty launches", summary(direct), summary(layered), _ratio(layered, direct)]
-        print_table(f"{driver}, launches", ["ms", "Driver", "Loader and drop-in", "Ratio"], [row])
+        ways = {
+            "loader": partial(bench.contest, "plain"),
+            "loader and drop-in": partial(bench.contest, "drop-in"),
+            "loader and bundle": in_bundle,
+        }
+        rows = [
+            _launch_row(name, run("launches", stand_ins, driver=driver).stamps)
+            for name, run in ways.items()
+        ]
+        print_table(f"{driver}, 500 empty launches", ["ms", "Driver", "This way", "Ratio"], rows)
+
+
+def _launch_row(name, stamps):
+    layered, direct = ([ms for at, ms in stamps if at == way] for way in ("layered", "direct"))
+    return [name, summary(direct), summary(layered), _ratio(layered, direct)]
 
 
 def _ratio(values, bases):

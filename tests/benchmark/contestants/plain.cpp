@@ -20,10 +20,11 @@ void save_binary(cl_program program, const std::string& path) {
 
 }  // namespace
 
-// The modes are "idle", "source", "binary" and "save".
+// The modes are "idle", "launches", "source", "binary" and "save".
 void contest(const std::string& mode, const Plan& plan) {
   if (mode == "idle") return;
   const Session session;
+  if (mode == "launches") return time_launches(session);
   std::vector<cl_program> programs;
   for (const ProgramPlan& program : plan.programs) {
     programs.push_back(mode == "binary" ? session.build_binary(program)

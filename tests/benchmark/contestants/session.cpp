@@ -1,5 +1,7 @@
 #include "tests/benchmark/contestants/session.hpp"
 
+#include <CL/cl_icd.h>
+
 #include <chrono>
 #include <cstdio>
 #include <iterator>
@@ -163,6 +165,30 @@ double BoundKernel::sum_of_result() const {
                                 values.data(), 0, nullptr, nullptr),
       "reading the result");
   return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+void time_launches(const Session& session) {
+  constexpr int kBursts = 400;
+  constexpr int kLaunchesInABurst = 500;
+  const char* text = "kernel void idle(global int* x, int n) {}";
+  cl_program program = clCreateProgramWithSource(session.context, 1, &text, nullptr, nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
+  cl_kernel kernel = clCreateKernel(program, "idle", nullptr);
+  check(clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr), "clSetKernelArg");
+  const cl_icd_dispatch& driver = **reinterpret_cast<const cl_icd_dispatch* const*>(kernel);
+  const size_t one = 1;
+  stamp("ready");
+  for (int burst = 0; burst < kBursts; ++burst) {
+    const bool is_direct = (burst + burst / 2) % 2 != 0;
+    const auto set = is_direct ? driver.clSetKernelArg : clSetKernelArg;
+    const auto launch = is_direct ? driver.clEnqueueNDRangeKernel : clEnqueueNDRangeKernel;
+    for (int i = 0; i < kLaunchesInABurst; ++i) {
+      set(kernel, 1, sizeof i, &i);
+      check(launch(session.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr), "a launch");
+    }
+    clFinish(session.queue);
+    stamp(is_direct ? "direct" : "layered");
+  }
 }
 
 }  // namespace bench

@@ -34,6 +34,10 @@ struct Session {
   cl_command_queue queue = nullptr;
 };
 
+// Bursts of launches go in turn through OpenCL's exported functions ("layered") and straight to the
+// driver ("direct"). So the ratio has the loader's own cost in it too.
+void time_launches(const Session& session);
+
 // A kernel with its arguments set.
 class BoundKernel {
  public:
