@@ -13,12 +13,16 @@ find_program(CLPACK_FLATC flatc REQUIRED)
 set(libraries OpenSSL::Crypto clpack::zstd Threads::Threads ${CMAKE_DL_LIBS})
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
-add_custom_command(
-  OUTPUT ${generated}/index_generated.h
-  COMMAND ${CLPACK_FLATC} --cpp --scoped-enums --gen-object-api --gen-compare -o ${generated}
-          ${CMAKE_CURRENT_SOURCE_DIR}/format/index.fbs
-  DEPENDS format/index.fbs VERBATIM)
-add_custom_target(clpack_schema DEPENDS ${generated}/index_generated.h)
+set(headers ${generated}/index_generated.h ${generated}/saved_build_generated.h)
+set(schemas format/index.fbs cache/saved_build.fbs)
+foreach(header schema IN ZIP_LISTS headers schemas)
+  add_custom_command(
+    OUTPUT ${header}
+    COMMAND ${CLPACK_FLATC} --cpp --scoped-enums --gen-object-api --gen-compare -o ${generated}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
+    DEPENDS ${schema} VERBATIM)
+endforeach()
+add_custom_target(clpack_schema DEPENDS ${headers})
 
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.cpp cache/*.cpp crypto/*.cpp drivers/*.cpp dropin/*.cpp format/*.cpp load/*.cpp select/*.cpp

@@ -159,7 +159,7 @@ clpack_status clpack_load(const clpack_pack* pack, cl_context context, cl_device
 }
 
 void clpack_release_program(cl_program program) {
-  if (program != nullptr) sdk::guarded([&] { sdk::ReleaseOfferedProgram()(program); });
+  if (program != nullptr) sdk::guarded([&] { sdk::ReleaseWatchedProgram()(program); });
 }
 
 clpack_status clpack_load_kernel(const clpack_pack* pack, cl_context context, cl_device_id device,
@@ -191,7 +191,7 @@ clpack_status clpack_load_batch(const clpack_pack* pack, cl_context context,
     const sdk::Requests list = sdk::checked_requests(requests, count);
     const sdk::LoadCall call(pack, sdk::required(context, "context"), devices, device_count,
                              options);
-    std::vector<std::unique_ptr<_cl_program, sdk::ReleaseOfferedProgram>> loaded(count);
+    std::vector<std::unique_ptr<_cl_program, sdk::ReleaseWatchedProgram>> loaded(count);
     call.for_each(list, [&](size_t i) {
       loaded[i].reset(call.load(list[i], reports != nullptr ? &reports[i] : nullptr).release());
     });

@@ -1,6 +1,7 @@
 #include "sdk/cache/cache_folder.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <thread>
 
@@ -12,7 +13,7 @@ namespace clpack::sdk {
 namespace {
 
 // A stopped process may hold the lock for ever, and a load must not wait for it.
-constexpr std::chrono::seconds kLongestLockWait{2};
+constexpr std::chrono::milliseconds kLongestLockWait{1500};
 constexpr std::chrono::milliseconds kLockRetry{1};
 // Longer than any entry stays blocked after a crash.
 constexpr std::chrono::days kCrashRecordLife{90};
@@ -118,10 +119,19 @@ Secret CacheFolder::prepare() const {
   return secret;
 }
 
+// All of a process's waits share one deadline, until it gets the lock again. So a lock that is
+// never released delays it once, and not once for each program.
 FileLock::Held CacheFolder::lock() const {
-  const auto deadline = std::chrono::steady_clock::now() + kLongestLockWait;
-  while (std::chrono::steady_clock::now() < deadline) {
-    if (FileLock::Held held = FileLock::try_take(root_ / "lock")) return held;
+  using Clock = std::chrono::steady_clock;
+  static std::atomic<Clock::time_point> deadline{Clock::time_point()};
+  for (;;) {
+    if (FileLock::Held held = FileLock::try_take(root_ / "lock")) {
+      deadline = Clock::time_point();
+      return held;
+    }
+    Clock::time_point known;
+    const bool is_first = deadline.compare_exchange_strong(known, Clock::now() + kLongestLockWait);
+    if (!is_first && Clock::now() >= known) break;
     std::this_thread::sleep_for(kLockRetry);
   }
   fail(CLPACK_ERROR_IO, "another process keeps ", to_utf8(root_), " locked");

@@ -7,11 +7,6 @@
 #include "sdk/cache/entry.hpp"
 
 namespace clpack::sdk {
-namespace {
-
-constexpr uint64_t kDefaultCacheLimit = uint64_t{1} << 30;
-constexpr std::string_view kBlocked =
-    "processes died twice in a row while loading its cached binary, so it is not cached for now";
 
 // Where one binding's entry is, and its key.
 struct CacheSlot {
@@ -19,6 +14,12 @@ struct CacheSlot {
   Path file;
   CrashRecord crashes;
 };
+
+namespace {
+
+constexpr uint64_t kDefaultCacheLimit = uint64_t{1} << 30;
+constexpr std::string_view kBlocked =
+    "processes died twice in a row while loading its cached binary, so it is not cached for now";
 
 // What went wrong in `work`, or nothing. Only running out of memory gets through.
 template <class Work>
@@ -36,6 +37,14 @@ std::optional<std::string> problem_in(const Work& work) {
 
 std::optional<CacheEntry> read_entry(ByteView key, const Path& file) {
   return open_cache_entry(key, read_private_file(file, limits::kPayloadSize + kCacheEntryOverhead));
+}
+
+Secret read_if_whole(ByteView key, const Path& file) {
+  std::optional<CacheEntry> entry;
+  if (is_there(file)) problem_in([&] { entry = read_entry(key, file); });
+  if (!entry) return {};
+  CacheFolder::mark_used(file);
+  return std::move(entry->binary);
 }
 
 CacheEntry read_or_drop(const CacheSlot& slot) {
@@ -71,101 +80,93 @@ void write_entry(const CacheFolder& folder, uint64_t limit, ByteView key, const 
 
 }  // namespace
 
-struct LocalCache::State {
-  Settings settings;
-  Secret product_secret;
-
-  CacheSlot slot(const CacheFolder& folder, ByteView user_secret, const Digest& binding) const {
-    Secret key = cache_entry_key(user_secret, product_secret, binding);
-    const std::string name = cache_entry_name(key);
-    return {std::move(key), folder.entry(name), CrashRecord(folder.crash_records(), name)};
-  }
-
-  // Nothing if the cache has never been written. It makes no file.
-  std::optional<CacheSlot> existing_slot(const Digest& binding) const {
-    const CacheFolder folder(settings.folder);
-    const Secret user_secret = folder.user_secret();
-    if (user_secret.empty()) return std::nullopt;
-    return slot(folder, user_secret, binding);
-  }
-};
-
 LocalCache::LocalCache(Settings settings, Secret product_secret)
-    : state_(std::make_unique<State>(State{std::move(settings), std::move(product_secret)})) {
-  Settings& own = state_->settings;
-  if (own.limit == 0) own.limit = kDefaultCacheLimit;
-  if (own.folder.empty()) return;
+    : settings_(std::move(settings)), product_secret_(std::move(product_secret)) {
+  if (settings_.limit == 0) settings_.limit = kDefaultCacheLimit;
+  if (settings_.folder.empty()) return;
   // The host may change its working folder later.
   std::error_code error;
-  Path absolute = std::filesystem::absolute(own.folder, error);
-  if (!error) own.folder = std::move(absolute);
+  Path absolute = std::filesystem::absolute(settings_.folder, error);
+  if (!error) settings_.folder = std::move(absolute);
 }
 
-LocalCache::~LocalCache() = default;
+CacheSlot LocalCache::slot(const CacheFolder& folder, ByteView user_secret,
+                           const Digest& binding) const {
+  Secret key = cache_entry_key(user_secret, product_secret_, binding);
+  const std::string name = cache_entry_name(key);
+  return {std::move(key), folder.entry(name), CrashRecord(folder.crash_records(), name)};
+}
+
+std::optional<std::string> LocalCache::with_slot(
+    const Digest& binding, const std::function<void(const CacheSlot&)>& work) const {
+  return problem_in([&] {
+    const CacheFolder folder(settings_.folder);
+    const Secret user_secret = folder.user_secret();
+    if (!user_secret.empty()) work(slot(folder, user_secret, binding));
+  });
+}
 
 bool LocalCache::contains(const Digest& binding) {
   bool stored = false;
-  problem_in([&] {
-    const auto slot = state_->existing_slot(binding);
-    stored = slot && is_there(slot->file);
-  });
+  with_slot(binding, [&](const CacheSlot& slot) { stored = is_there(slot.file); });
   return stored;
 }
 
 LocalCache::Lookup LocalCache::find(const Digest& binding) {
   Lookup lookup;
-  lookup.problem = problem_in([&] {
-    const auto slot = state_->existing_slot(binding);
-    if (!slot) return;
-    if (!is_there(slot->file)) {
-      if (slot->crashes.is_blocked()) fail(CLPACK_ERROR_IO, kBlocked);
+  lookup.problem = with_slot(binding, [&](const CacheSlot& slot) {
+    if (!is_there(slot.file)) {
+      if (slot.crashes.is_blocked()) fail(CLPACK_ERROR_IO, kBlocked);
       return;
     }
-    CacheEntry entry = read_or_drop(*slot);
-    drop_if_it_crashed(*slot, entry.write_id);
+    CacheEntry entry = read_or_drop(slot);
+    drop_if_it_crashed(slot, entry.write_id);
     // Where no marker can be written the entry goes unused: a crash would repeat at every start.
-    lookup.crash_guard = slot->crashes.guard(entry.write_id);
-    CacheFolder::mark_used(slot->file);
+    lookup.crash_guard = slot.crashes.guard(entry.write_id);
+    CacheFolder::mark_used(slot.file);
     lookup.binary = std::move(entry.binary);
   });
   return lookup;
 }
 
 void LocalCache::drop(const Digest& binding) {
-  problem_in([&] {
-    if (const auto slot = state_->existing_slot(binding)) remove_quietly(slot->file);
-  });
+  with_slot(binding, [](const CacheSlot& slot) { remove_quietly(slot.file); });
+}
+
+Secret LocalCache::peek(const Digest& binding) {
+  Secret bytes;
+  with_slot(binding, [&](const CacheSlot& slot) { bytes = read_if_whole(slot.key, slot.file); });
+  return bytes;
+}
+
+bool LocalCache::is_blocked(const Digest& binding) {
+  bool blocked = false;
+  with_slot(binding, [&](const CacheSlot& slot) { blocked = slot.crashes.is_blocked(); });
+  return blocked;
 }
 
 void LocalCache::store(const Digest& binding, const std::function<Secret()>& binary) {
-  const CacheFolder folder(state_->settings.folder);
-  const CacheSlot slot = state_->slot(folder, folder.prepare(), binding);
-  if (slot.crashes.is_blocked()) fail(CLPACK_ERROR_IO, kBlocked);
-  write_entry(folder, state_->settings.limit, slot.key, slot.file, binary);
+  const CacheFolder folder(settings_.folder);
+  const CacheSlot place = slot(folder, folder.prepare(), binding);
+  if (place.crashes.is_blocked()) fail(CLPACK_ERROR_IO, kBlocked);
+  write_entry(folder, settings_.limit, place.key, place.file, binary);
 }
 
 std::optional<LocalCache::Rewriter> LocalCache::rewriter(const Digest& binding) {
   std::optional<Rewriter> rewriter;
   problem_in([&] {
-    const CacheFolder folder(state_->settings.folder);
-    CacheSlot slot = state_->slot(folder, folder.prepare(), binding);
-    rewriter.emplace(state_->settings, std::move(slot.key), std::move(slot.file));
+    const CacheFolder folder(settings_.folder);
+    CacheSlot place = slot(folder, folder.prepare(), binding);
+    rewriter.emplace(settings_, std::move(place.key), std::move(place.file));
   });
   return rewriter;
-}
-
-Secret LocalCache::Rewriter::read() const {
-  std::optional<CacheEntry> entry;
-  if (is_there(file_)) problem_in([&] { entry = read_entry(key_, file_); });
-  if (!entry) return {};
-  CacheFolder::mark_used(file_);
-  return std::move(entry->binary);
 }
 
 void LocalCache::Rewriter::rewrite(const std::function<Secret(ByteView)>& change) const {
   problem_in([&] {
     const CacheFolder folder(settings_.folder);
-    write_entry(folder, settings_.limit, key_, file_, [&] { return change(read()); });
+    write_entry(folder, settings_.limit, key_, file_,
+                [&] { return change(read_if_whole(key_, file_)); });
   });
 }
 

@@ -10,6 +10,9 @@
 
 namespace clpack::sdk {
 
+class CacheFolder;
+struct CacheSlot;
+
 // Safe between threads and processes. The disk is not touched before the first use. Only `store`
 // throws over a problem with the cache; to the other functions, the entry is then missing.
 class LocalCache {
@@ -33,13 +36,8 @@ class LocalCache {
     Rewriter(Settings settings, Secret key, std::filesystem::path file)
         : settings_(std::move(settings)), key_(std::move(key)), file_(std::move(file)) {}
 
-    const std::filesystem::path& file() const { return file_; }
-
-    // Empty if there is no such entry, or it is damaged.
-    Secret read() const;
-
-    // `change` is given what read gives. Does nothing if it gives no bytes, or they cannot be
-    // written.
+    // `change` is given the entry, or no bytes if it is missing or damaged. Does nothing if it
+    // gives no bytes, or they cannot be written.
     void rewrite(const std::function<Secret(ByteView)>& change) const;
 
    private:
@@ -51,12 +49,17 @@ class LocalCache {
   // Entries are encrypted and named with `product_secret`, their binding and a secret of the
   // user's.
   LocalCache(Settings settings, Secret product_secret);
-  ~LocalCache();
 
   // `binding` is a hash of everything that the binary depends on. It is secret too.
   bool contains(const Digest& binding);
   Lookup find(const Digest& binding);
   void drop(const Digest& binding);
+
+  // Reads an entry that no driver has to parse, and so needs no crash guard. Empty on a miss.
+  Secret peek(const Digest& binding);
+
+  // Whether the entry's binary has crashed drivers so often that it is not cached for now.
+  bool is_blocked(const Digest& binding);
 
   // Calls `binary` only if the cache can take an entry. Throws Failure if none was stored.
   void store(const Digest& binding, const std::function<Secret()>& binary);
@@ -65,8 +68,14 @@ class LocalCache {
   std::optional<Rewriter> rewriter(const Digest& binding);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  CacheSlot slot(const CacheFolder& folder, ByteView user_secret, const Digest& binding) const;
+
+  // Runs `work` if the cache has ever been written, and gives what went wrong. It makes no file.
+  std::optional<std::string> with_slot(const Digest& binding,
+                                       const std::function<void(const CacheSlot&)>& work) const;
+
+  Settings settings_;
+  Secret product_secret_;
 };
 
 }  // namespace clpack::sdk

@@ -1,38 +1,37 @@
-// Keeps drivers from leaving decrypted code on disk, in their caches or as debugging dumps.
+// Keeps drivers from leaving decrypted code on disk, by acting on each one's DiskPolicy.
 //
 // Drivers take these settings from the environment. It is changed from protect_driver_caches until
-// the drivers have read it, and around each of clpack's own builds.
+// the driver has read it, and around each of clpack's own builds.
 #pragma once
 
 #include <string>
 
-#include "index_generated.h"
-#include "sdk/drivers/device.hpp"
-#include "sdk/platform/platform.hpp"
+#include "sdk/drivers/vendor.hpp"
 
 namespace clpack::sdk {
-
-class Vendor;
 
 // Turns off the dumps of every driver that has not started yet, and points its cache at a private
 // folder that lasts as long as the process. It starts no driver. If no folder can be made it throws
 // CLPACK_ERROR_DRIVER_CACHE, and the caches count as unprotected.
 void protect_driver_caches();
 
-// Puts the user's own values of the variables back, for the host and the programs that it starts,
-// as far as the drivers have read ours. A context must already exist for `device`.
+// Puts the user's own values back, for the host and the programs that it starts: those that the
+// device's driver has read, and those of drivers that are not installed. A context must already
+// exist for `device`.
 void restore_user_environment(const Device& device);
 
-// Why the device's driver would write a payload of this form to disk, and the fix. Nothing if it
+// Why the device's driver would write an input of this kind to disk, and the fix. Nothing if it
 // would not.
-std::optional<std::string> driver_cache_risk(const Device& device, schema::Form form);
+std::optional<std::string> driver_cache_risk(const Device& device, InputKind kind);
 
 // Holds the protection in force for one build. A driver gets decrypted code only while a
 // ProtectedBuild exists.
 class ProtectedBuild {
  public:
-  // Throws CLPACK_ERROR_IO if the driver needs a folder, and none has room for it.
-  ProtectedBuild(const Device& device, schema::Form form, size_t code_size);
+  // Throws CLPACK_ERROR_IO if the driver needs a folder, and that has no room.
+  ProtectedBuild(const Device& device, InputKind kind, size_t code_size);
+  ProtectedBuild(const Device& device, schema::Form form, size_t code_size)
+      : ProtectedBuild(device, input_kind_of(form), code_size) {}
   ProtectedBuild(const ProtectedBuild&) = delete;
   ProtectedBuild& operator=(const ProtectedBuild&) = delete;
   ~ProtectedBuild();
@@ -48,10 +47,10 @@ class ProtectedBuild {
   Path folder_;
 };
 
-// What a report must say about a build of this form, where the protection has a gap.
-std::optional<std::string> driver_cache_warning(const Device& device, schema::Form form);
+// What a report must say after a build of this kind, where the protection has a gap.
+std::optional<std::string> driver_cache_warning(const Device& device, InputKind kind);
 
-// Applies every driver's settings and never undoes them. It is for the packer's driver process.
+// Applies every driver's settings and never undoes them. It is for the packer's child processes.
 void redirect_all_drivers(const Path& folder);
 
 }  // namespace clpack::sdk

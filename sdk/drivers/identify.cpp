@@ -12,14 +12,14 @@ namespace {
 
 std::string device_text(cl_device_id id, cl_device_info name) {
   return query_text("clGetDeviceInfo", [&](size_t size, void* value, size_t* needed) {
-    return opencl().clGetDeviceInfo(id, name, size, value, needed);
+    return driver_of(id).clGetDeviceInfo(id, name, size, value, needed);
   });
 }
 
 template <class T>
 T device_value(cl_device_id id, cl_device_info name) {
   T value{};
-  check_opencl(opencl().clGetDeviceInfo(id, name, sizeof value, &value, nullptr),
+  check_opencl(driver_of(id).clGetDeviceInfo(id, name, sizeof value, &value, nullptr),
                "clGetDeviceInfo");
   return value;
 }
@@ -41,14 +41,14 @@ std::vector<uint32_t> spirv_versions(cl_device_id id) {
 
 void add_listed_features(cl_device_id id, Device& device) {
   size_t size = 0;
-  check_opencl(opencl().clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES, 0, nullptr, &size),
+  check_opencl(driver_of(id).clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES, 0, nullptr, &size),
                "clGetDeviceInfo");
   std::vector<cl_name_version> features(size / sizeof(cl_name_version));
   if (features.empty()) return;
-  check_opencl(
-      opencl().clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES,
-                               features.size() * sizeof(cl_name_version), features.data(), nullptr),
-      "clGetDeviceInfo");
+  check_opencl(driver_of(id).clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES,
+                                             features.size() * sizeof(cl_name_version),
+                                             features.data(), nullptr),
+               "clGetDeviceInfo");
   for (cl_name_version& feature : features) {
     feature.name[sizeof feature.name - 1] = '\0';
     device.features.emplace(feature.name);
@@ -110,6 +110,7 @@ Device identify(cl_device_id id) {
   // Clover gives wrong answers, and wrong sizes for them, when two threads query a device at once.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
+  find_driver_of(id);
   cl_platform_id platform = platform_of(id);
   Device device;
   device.platform = platform_text(platform, CL_PLATFORM_NAME);
@@ -125,7 +126,8 @@ Device identify(cl_device_id id) {
   if (device.features.contains("CL_VERSION_2_1") || device.features.contains("cl_khr_il_program")) {
     device.spirv_versions = spirv_versions(id);
   }
-  device.architecture = vendor_of(device).architecture(id, device);
+  const Matching& matching = vendor_of(device).matching;
+  if (matching.architecture != nullptr) device.architecture = matching.architecture(id, device);
   return device;
 }
 

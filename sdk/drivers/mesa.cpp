@@ -1,4 +1,5 @@
 // Mesa's two OpenCL drivers, Clover and rusticl.
+#include "sdk/base/text.hpp"
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/spirv/contraction.hpp"
@@ -7,7 +8,36 @@
 #include "sdk/spirv/typed_copies.hpp"
 
 namespace clpack::sdk {
+namespace mesa {
 namespace {
+
+bool is_own_platform(std::string_view name) { return name == "Clover" || name == "rusticl"; }
+
+// A cache that lasts for one process would save nothing. The second name is older Mesa's.
+constexpr auto kCache = std::to_array<DriverSetting>({
+    {"MESA_SHADER_CACHE_DISABLE", Override::kSet, "true", ReadAt::kStart},
+    {"MESA_GLSL_CACHE_DISABLE", Override::kSet, "true", ReadAt::kStart},
+});
+
+// The hardware drivers' variables have other uses too. The flag "cs" prints compute shaders.
+constexpr auto kDumps = std::to_array<DriverSetting>({
+    {"CLOVER_DEBUG"},
+    {"CLOVER_EXTRA_*", Override::kRemove, "dump"},
+    {"CLOVER_EXTRA_*", Override::kRemove, "print"},
+    {"CLC_DEBUG"},
+    {"RUSTICL_DEBUG"},
+    {"NIR_DEBUG"},
+    {"MESA_SPIRV_*DUMP_PATH"},
+    {"GALLIUM_TRACE"},
+    {"GALLIUM_DDEBUG"},
+    {"GALLIVM_DEBUG"},
+    {"LP_DEBUG"},
+    {"AMD_DEBUG", Override::kRemoveFlags, "cs,all"},
+    {"R600_DEBUG", Override::kRemoveFlags, "cs,all"},
+    {"INTEL_DEBUG", Override::kRemoveFlags, "cs,+cs,optimizer,+optimizer,all"},
+    {"INTEL_SHADER_BIN_DUMP_PATH"},
+    {"ZINK_DEBUG", Override::kRemoveFlags, "spirv,nir,all"},
+});
 
 auto scratch_context(cl_device_id id) {
   cl_int error = CL_SUCCESS;
@@ -30,15 +60,24 @@ void open_llvmpipes_cache(cl_device_id id) {
   opencl().clReleaseCommandQueue(queue);
 }
 
-// rusticl reads its cache variables at the first build from source. An option that clang refuses
-// ends that build quickly.
-void open_rusticls_cache(cl_device_id id) {
+// rusticl reads them at its first build from source. A missing header ends that build early, and
+// after that point. A bad option would not do: rusticl 26 refuses it sooner.
+void open_rusticls_cache(cl_device_id id) try {
   const auto context = scratch_context(id);
-  const ProgramHandle program = program_from_text(context.get(), bytes_of(";"));
-  try {
-    compile_program(program.get(), {&id, 1}, "-no-such-option");
-  } catch (const Refusal&) {
-    return;
+  build_input(context.get(), {&id, 1},
+              {InputKind::kText, Secret(bytes_of("#include <clpack/absent>")), ""});
+} catch (const Refusal&) {
+  return;
+}
+
+// The two drivers share their variables, so both must read them before they are restored.
+void read_settings_now() {
+  for (cl_platform_id platform : all_platforms()) {
+    const std::string name = platform_text(platform, CL_PLATFORM_NAME);
+    if (!is_own_platform(name)) continue;
+    for (cl_device_id id : devices_of(platform)) {
+      (name == "Clover" ? open_llvmpipes_cache : open_rusticls_cache)(id);
+    }
   }
 }
 
@@ -52,66 +91,31 @@ void declare_halves_as_storage(MutableBytes module) {
   }
 }
 
-class Mesa final : public Vendor {
- public:
-  std::string_view name() const override { return "mesa"; }
-
-  bool drives(const Device& device) const override {
-    return device.platform == "Clover" || device.platform == "rusticl";
-  }
-
-  // A cache that lasts for one process would save nothing. The second name is older Mesa's.
-  DriverSettings cache_settings(const Path& /*folder*/) const override {
-    return {{"MESA_SHADER_CACHE_DISABLE", "true"}, {"MESA_GLSL_CACHE_DISABLE", "true"}};
-  }
-
-  // The hardware drivers' variables have other uses too, and "cs" asks for compute shaders.
-  DriverSettings dump_settings() const override {
-    return removals(ReadAt::kAnyTime,
-                    {"CLOVER_DEBUG", "CLOVER_EXTRA_*=*dump*", "CLOVER_EXTRA_*=*print*", "CLC_DEBUG",
-                     "RUSTICL_DEBUG", "NIR_DEBUG", "MESA_SPIRV_*DUMP_PATH", "GALLIUM_TRACE",
-                     "GALLIUM_DDEBUG", "GALLIVM_DEBUG", "LP_DEBUG", "AMD_DEBUG=*cs*",
-                     "R600_DEBUG=*cs*", "INTEL_DEBUG=*cs*", "INTEL_DEBUG=*optimizer*",
-                     "INTEL_SHADER_BIN_DUMP_PATH", "ZINK_DEBUG=*spirv*", "ZINK_DEBUG=*nir*"});
-  }
-
-  // Mesa's OpenGL libraries are not listed: each OpenCL driver opens a cache of its own, and reads
-  // the variables again for it.
-  std::vector<std::string_view> libraries() const override {
-    return {"libMesaOpenCL", "libRusticlOpenCL"};
-  }
-
-  void finish_starting(std::span<const cl_device_id> devices) const override {
-    for (cl_device_id id : devices) {
-      const std::string platform = platform_text(platform_of(id), CL_PLATFORM_NAME);
-      if (platform == "Clover") open_llvmpipes_cache(id);
-      if (platform == "rusticl") open_rusticls_cache(id);
-    }
-  }
-
-  // Mesa's "binaries" are IR, and it caches the machine code that it makes from them.
-  bool writes_to_disk(schema::Form /*form*/) const override { return true; }
-
-  bool knows_all_caches(const Device& /*device*/) const override { return true; }
-
-  Secret adapt_spirv(Secret module, const Device& device) const override {
-    // Mesa's fma() is libclc's software version, made of integer operations.
-    spirv::replace_optional_fma_with_mad(module);
-    // Without this mode, which its own builds of source have, it takes (a+b)-a for b.
-    module = spirv::with_contraction_off(module);
-    if (device.platform == "Clover") {
-      declare_halves_as_storage(module);
-      module = spirv::with_typed_copies(module);
-    }
-    return Vendor::adapt_spirv(std::move(module), device);
-  }
-};
+Secret adapt_spirv(Secret module, const Device& device) {
+  // Mesa's fma() is libclc's software version, made of integer operations.
+  spirv::replace_optional_fma_with_mad(module);
+  // Without this mode, which its own builds of source have, it takes (a+b)-a for b.
+  module = spirv::with_contraction_off(module);
+  if (device.platform != "Clover") return module;
+  declare_halves_as_storage(module);
+  return spirv::with_typed_copies(module);
+}
 
 }  // namespace
+}  // namespace mesa
 
-const Vendor& mesa_vendor() {
-  static const Mesa kVendor;
-  return kVendor;
-}
+// Mesa's "binaries" are IR, and it caches the machine code that it makes from them. Its OpenGL
+// libraries are not listed, because each OpenCL driver reads the variables again for itself.
+constinit const Vendor kMesa{
+    .name = "mesa",
+    .drives = [](const Device& device) { return mesa::is_own_platform(device.platform); },
+    .disk = {.writes = Writes::kEverything,
+             .cache_settings = mesa::kCache,
+             .dump_settings = mesa::kDumps,
+             .libraries = "libMesaOpenCL libRusticlOpenCL",
+             .knows_all_caches = on_every_device,
+             .read_settings_now = mesa::read_settings_now},
+    .compiling = {.adapt_spirv = mesa::adapt_spirv},
+};
 
 }  // namespace clpack::sdk

@@ -5,9 +5,10 @@
 #include "sdk/drivers/opencl.hpp"
 #include "sdk/drivers/ptx_compiler.hpp"
 #include "sdk/drivers/vendor.hpp"
-#include "sdk/platform/platform.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::sdk {
+namespace nvidia {
 namespace {
 
 // From cl_nv_device_attribute_query.
@@ -21,102 +22,98 @@ std::optional<Capability> ptx_target(std::string_view ptx) {
   return words.size() > 3 ? parse_capability(words[3]) : std::nullopt;
 }
 
-class Nvidia final : public Vendor {
- public:
-  std::string_view name() const override { return "nvidia"; }
+std::string architecture(cl_device_id id, const Device& /*device*/) {
+  cl_uint high = 0;
+  cl_uint low = 0;
+  if (!optional_device_info(id, kCapabilityMajor, sizeof high, &high) ||
+      !optional_device_info(id, kCapabilityMinor, sizeof low, &low)) {
+    return {};
+  }
+  return concat("sm_", high, low);
+}
 
-  bool drives(const Device& device) const override { return device.platform == "NVIDIA CUDA"; }
+std::optional<Fit> fit(const schema::Target& target, const Device& device) {
+  const bool is_ptx = target.form() == schema::Form::Ptx;
+  if (!is_ptx && target.form() != schema::Form::Cubin) return std::nullopt;
+  const std::string_view name = view(target.architecture());
+  const auto code = parse_capability(name);
+  const auto gpu = parse_capability(device.architecture);
+  if (!gpu) return Fit{"the driver does not give the device's compute capability"};
+  if (!code) return Fit{concat("its architecture '", name, "' is unknown")};
 
-  std::string architecture(cl_device_id id, const Device& /*device*/) const override {
-    cl_uint high = 0;
-    cl_uint low = 0;
-    if (!optional_device_info(id, kCapabilityMajor, sizeof high, &high) ||
-        !optional_device_info(id, kCapabilityMinor, sizeof low, &low)) {
-      return {};
+  const auto mismatch = [&](std::string_view runs_on) {
+    return Fit{concat("it is for ", name, runs_on, ", and the device is ", device.architecture)};
+  };
+  if (code->reach == Capability::Reach::kExact && gpu->number != code->number)
+    return mismatch(" alone");
+  const bool is_plain = code->reach == Capability::Reach::kLater;
+  const bool crosses_generations = is_ptx && is_plain;
+  if (crosses_generations && gpu->number < code->number) return mismatch(" and later");
+  if (!crosses_generations &&
+      (gpu->generation() != code->generation() || gpu->number < code->number)) {
+    return mismatch(concat(" and later ", code->generation(), ".x GPUs"));
+  }
+  return Fit{std::nullopt, 2 * (gpu->number - code->number) + (is_plain ? 1 : 0)};
+}
+
+// NVIDIA does not document the two compiler libraries that the SDK calls. Loading them takes
+// milliseconds, so that is spared for the releases in which both were seen.
+bool is_known_to_have_compilers() {
+  static const bool kIsKnown = [] {
+    const Path file = "/sys/module/nvidia/version";
+    try {
+      const Secret version = is_there(file) ? read_file(file, 1 << 16) : Secret();
+      return text_of(version).starts_with("580.") || text_of(version).starts_with("595.");
+    } catch (const Failure&) {
+      return false;
     }
-    return concat("sm_", high, low);
-  }
+  }();
+  return kIsKnown;
+}
 
-  Fit fit(const schema::Target& target, const Device& device) const override {
-    const bool is_ptx = target.form() == schema::Form::Ptx;
-    if (!is_ptx && target.form() != schema::Form::Cubin) return Vendor::fit(target, device);
-    const std::string_view name = view(target.architecture());
-    const auto code = parse_capability(name);
-    const auto gpu = parse_capability(device.architecture);
-    if (!gpu) return {"the driver does not give the device's compute capability"};
-    if (!code) return {concat("its architecture '", name, "' is unknown")};
+bool compiles_in_memory(InputKind kind) {
+  if (kind != InputKind::kPtx && kind != InputKind::kText) return false;
+  return is_known_to_have_compilers() ||
+         (has_ptx_compiler() && (kind == InputKind::kPtx || has_nvidia_compiler()));
+}
 
-    const auto mismatch = [&](std::string_view runs_on) {
-      return Fit{concat("it is for ", name, runs_on, ", and the device is ", device.architecture)};
-    };
-    if (code->reach == Capability::Reach::kExact && gpu->number != code->number)
-      return mismatch(" alone");
-    const bool is_plain = code->reach == Capability::Reach::kLater;
-    const bool crosses_generations = is_ptx && is_plain;
-    if (crosses_generations && gpu->number < code->number) return mismatch(" and later");
-    if (!crosses_generations &&
-        (gpu->generation() != code->generation() || gpu->number < code->number)) {
-      return mismatch(concat(" and later ", code->generation(), ".x GPUs"));
-    }
-    return {std::nullopt, 2 * (gpu->number - code->number) + (is_plain ? 1 : 0)};
-  }
-
-  std::string native_target(const Device& device) const override {
-    return device.architecture.empty() ? "local" : "nvidia:" + device.architecture;
-  }
-
-  DriverSettings cache_settings(const Path& folder) const override {
-    return {{"CUDA_CACHE_PATH", to_utf8(folder / own_folder()), ReadAt::kFirstContext}};
-  }
-
-  std::string_view own_folder() const override { return "nvidia"; }
-
-  // Where clpack can assemble PTX itself, no payload reaches the driver's cache. The user's cache
-  // is then kept: an empty one costs each process 0.1 s, in which the driver compiles its own image
-  // kernels again.
-  bool loads_bypass_cache() const override { return expects_ptx_compiler(); }
-
-  std::vector<std::string_view> libraries() const override {
-    return {"libnvidia-opencl", "nvopencl"};
-  }
-
-  // The driver stores what it compiles, and a cubin needs no compiling.
-  bool writes_to_disk(schema::Form form) const override {
-    if (form == schema::Form::Ptx) return !has_ptx_compiler();
-    if (form == schema::Form::Spirv) return !has_ptx_compiler() || !has_nvidia_compiler();
-    return form != schema::Form::Cubin;
-  }
-
-  bool knows_all_caches(const Device& /*device*/) const override { return true; }
-
-  std::optional<Secret> assemble(cl_device_id /*id*/, const Device& device,
-                                 ByteView payload) const override {
+Secret compile(const DriverInput& input, const Device& device) {
+  std::optional<Secret> cubin;
+  if (input.kind == InputKind::kPtx) {
     // A plain "sm_90" would refuse PTX that uses the features of sm_90a.
-    const auto target = ptx_target(text_of(payload));
+    const auto target = ptx_target(text_of(input.bytes));
     const bool is_specific = target && target->reach != Capability::Reach::kLater;
-    return compile_ptx(payload, concat(device.architecture, is_specific ? "a" : ""));
+    cubin = compile_ptx(input.bytes, concat(device.architecture, is_specific ? "a" : ""));
+  } else if (const auto ptx = compile_to_ptx(input.bytes, input.options, device.architecture)) {
+    cubin = compile_ptx(*ptx, device.architecture);
   }
+  if (!cubin) throw Refusal("one of the driver's compiler libraries is not installed");
+  return std::move(*cubin);
+}
 
-  std::optional<Secret> compile(const Device& device, ByteView text,
-                                std::string_view options) const override {
-    if (!has_ptx_compiler()) return std::nullopt;
-    const std::optional<Secret> ptx = compile_to_ptx(text, options, device.architecture);
-    return ptx ? compile_ptx(*ptx, device.architecture) : std::nullopt;
-  }
+constexpr DriverSetting kCache{"CUDA_CACHE_PATH", Override::kSetToFolder, "nvidia", ReadAt::kStart};
 
-  // Without the PTX compiler, the cache holds the driver's own binary. That is only PTX, but it
-  // saves compiling the OpenCL C again.
-  schema::Form cached_form(schema::Form portable) const override {
-    const bool is_cubin = portable == schema::Form::Ptx || expects_ptx_compiler();
-    return is_cubin ? schema::Form::Cubin : schema::Form::DriverBinary;
-  }
-};
+// Where the SDK makes every cubin itself, the user's cache is kept. An empty one costs each process
+// 0.1 s, in which the driver compiles its own image kernels again.
+bool gets_only_cubins() { return compiles_in_memory(InputKind::kText); }
 
 }  // namespace
+}  // namespace nvidia
 
-const Vendor& nvidia_vendor() {
-  static const Nvidia kVendor;
-  return kVendor;
-}
+constinit const Vendor kNvidia{
+    .name = "nvidia",
+    .drives = [](const Device& device) { return device.platform == "NVIDIA CUDA"; },
+    .matching = {nvidia::architecture, nvidia::fit,
+                 [](const Device& device) { return "nvidia:" + device.architecture; }},
+    .disk = {.writes = Writes::kAllButMachineCode,
+             .cache_settings = {&nvidia::kCache, 1},
+             .own_folder = "nvidia",
+             .libraries = "libnvidia-opencl nvopencl",
+             .knows_all_caches = on_every_device,
+             .needs_no_cache_settings = nvidia::gets_only_cubins},
+    .compiling = {.compiles_in_memory = nvidia::compiles_in_memory,
+                  .compile = nvidia::compile,
+                  .reloads_binary = true},
+};
 
 }  // namespace clpack::sdk

@@ -6,11 +6,13 @@
 #include <mutex>
 
 #include "sdk/base/text.hpp"
-#include "sdk/drivers/program.hpp"
+#include "sdk/drivers/driver_input.hpp"
 #include "sdk/platform/platform.hpp"
 
 namespace clpack::sdk {
 namespace {
+
+constexpr const char* kNvidiaCompilerLibrary = "libnvidia-nvvm.so.4";
 
 // No header declares these. They are what the driver's OpenCL library itself calls.
 struct NvidiaCompilerApi {
@@ -23,18 +25,13 @@ struct NvidiaCompilerApi {
 // The compiler crashes if two threads are in it. The driver may use it for the application at any
 // time, under a lock that we cannot take, so we have a copy of our own.
 std::optional<NvidiaCompilerApi> open_nvidia_compiler() {
-  void* library = open_library_copy("libnvidia-nvvm.so.4");
+  void* library = open_library_copy(kNvidiaCompilerLibrary);
   NvidiaCompilerApi api;
   const bool is_whole = library != nullptr &&
                         find_function(library, "NvCliCompileProgram", api.compile) &&
                         find_function(library, "NvCliCompileLogFree", api.free_log) &&
                         find_function(library, "NvCliCompiledProgramFree", api.free_ptx);
   return is_whole ? std::optional(api) : std::nullopt;
-}
-
-const std::optional<NvidiaCompilerApi>& nvidia_compiler_api() {
-  static const std::optional<NvidiaCompilerApi> kApi = open_nvidia_compiler();
-  return kApi;
 }
 
 // The options that the driver itself passes. Without -cl-nv-use-sust-p, image writes are slower.
@@ -63,11 +60,14 @@ struct WipeAndFree {
 
 }  // namespace
 
-bool has_nvidia_compiler() { return nvidia_compiler_api().has_value(); }
+bool has_nvidia_compiler() {
+  void* library = open_library(kNvidiaCompilerLibrary);
+  return library != nullptr && find_symbol(library, "NvCliCompileProgram") != nullptr;
+}
 
 std::optional<Secret> compile_to_ptx(ByteView text, std::string_view options,
                                      std::string_view architecture) {
-  const std::optional<NvidiaCompilerApi>& api = nvidia_compiler_api();
+  static const std::optional<NvidiaCompilerApi> api = open_nvidia_compiler();
   if (!api) return std::nullopt;
   Secret terminated(text.size() + 1);  // The compiler reads on to a NUL, whatever size it is given.
   *std::ranges::copy(text, terminated.begin()).out = 0;

@@ -14,17 +14,15 @@ OpenCl load_opencl() {
     fail(CLPACK_ERROR_NO_OPENCL,
          "this machine has no OpenCL loader; install the device's OpenCL driver");
   }
-  OpenCl functions;
-  const auto need = [&](const char* name, auto& function) {
-    if (!find_function(loader, name, function)) {
+  const auto find = [&](cl_uint slot, const char* name) {
+    constexpr cl_uint kLastSlotOf12 = 107;
+    void* function = find_symbol(loader, name);
+    if (function == nullptr && slot <= kLastSlotOf12) {
       fail(CLPACK_ERROR_NO_OPENCL, "the OpenCL loader is older than 1.2: it has no ", name);
     }
+    return function;
   };
-#define CLPACK_FIND(name) need(#name, functions.name);
-  CLPACK_OPENCL_FUNCTIONS(CLPACK_FIND)
-#undef CLPACK_FIND
-  find_function(loader, "clCreateProgramWithIL", functions.clCreateProgramWithIL);
-  return functions;
+  return collect_functions(find);
 }
 
 const char* known_error_name(cl_int error) {
@@ -93,34 +91,37 @@ void check_opencl(cl_int error, std::string_view call) {
 
 cl_platform_id platform_of(cl_device_id device) {
   cl_platform_id platform = nullptr;
-  check_opencl(opencl().clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
-                                        &platform, nullptr),
+  check_opencl(driver_of(device).clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                                                 &platform, nullptr),
                "clGetDeviceInfo");
   return platform;
 }
 
 std::string platform_text(cl_platform_id platform, cl_platform_info name) {
   return query_text("clGetPlatformInfo", [&](size_t size, void* value, size_t* needed) {
-    return opencl().clGetPlatformInfo(platform, name, size, value, needed);
+    return driver_of(platform).clGetPlatformInfo(platform, name, size, value, needed);
   });
+}
+
+std::vector<cl_platform_id> all_platforms() {
+  return list_handles<cl_platform_id>("clGetPlatformIDs", kNoPlatforms, opencl().clGetPlatformIDs);
+}
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  return list_handles<cl_device_id>(
+      "clGetDeviceIDs", CL_DEVICE_NOT_FOUND, [&](cl_uint room, cl_device_id* ids, cl_uint* count) {
+        return opencl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, ids, count);
+      });
 }
 
 std::vector<cl_device_id> all_devices() {
   std::vector<cl_device_id> all;
-  for (cl_platform_id platform :
-       list_handles<cl_platform_id>("clGetPlatformIDs", kNoPlatforms, opencl().clGetPlatformIDs)) {
-    const auto devices = list_handles<cl_device_id>(
-        "clGetDeviceIDs", CL_DEVICE_NOT_FOUND,
-        [&](cl_uint room, cl_device_id* ids, cl_uint* count) {
-          return opencl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, ids, count);
-        });
-    all.insert(all.end(), devices.begin(), devices.end());
-  }
+  for (cl_platform_id one : all_platforms()) std::ranges::copy(devices_of(one), back_inserter(all));
   return all;
 }
 
 bool optional_device_info(cl_device_id device, cl_device_info name, size_t size, void* value) {
-  const cl_int error = opencl().clGetDeviceInfo(device, name, size, value, nullptr);
+  const cl_int error = driver_of(device).clGetDeviceInfo(device, name, size, value, nullptr);
   if (error == CL_INVALID_VALUE) return false;
   check_opencl(error, "clGetDeviceInfo");
   return true;

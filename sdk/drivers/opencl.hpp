@@ -1,5 +1,8 @@
-// The OpenCL loader, found at run time so that a product still starts where there is none.
+// Calling OpenCL. The loader is found at run time, so that a product still starts where there is
+// none.
 #pragma once
+
+#include <clpack/drop_in.h>
 
 #include <memory>
 #include <string>
@@ -11,42 +14,63 @@
 
 namespace clpack::sdk {
 
-#define CLPACK_OPENCL_FUNCTIONS(X) \
-  X(clGetPlatformIDs)              \
-  X(clGetPlatformInfo)             \
-  X(clGetDeviceIDs)                \
-  X(clGetDeviceInfo)               \
-  X(clCreateContext)               \
-  X(clGetContextInfo)              \
-  X(clRetainContext)               \
-  X(clReleaseContext)              \
-  X(clCreateCommandQueue)          \
-  X(clReleaseCommandQueue)         \
-  X(clCreateProgramWithSource)     \
-  X(clCreateProgramWithBinary)     \
-  X(clBuildProgram)                \
-  X(clCompileProgram)              \
-  X(clLinkProgram)                 \
-  X(clGetProgramInfo)              \
-  X(clGetProgramBuildInfo)         \
-  X(clRetainProgram)               \
-  X(clReleaseProgram)              \
-  X(clCreateKernel)                \
-  X(clGetKernelArgInfo)            \
-  X(clGetKernelWorkGroupInfo)      \
-  X(clReleaseKernel)               \
-  X(clGetExtensionFunctionAddressForPlatform)
+// The calls that the SDK makes beyond those that its drop-in answers, each with its place in a
+// dispatch table.
+#define CLPACK_OTHER_CALLS(X)                      \
+  X(0, clGetPlatformIDs)                           \
+  X(1, clGetPlatformInfo)                          \
+  X(2, clGetDeviceIDs)                             \
+  X(3, clGetDeviceInfo)                            \
+  X(4, clCreateContext)                            \
+  X(6, clRetainContext)                            \
+  X(7, clReleaseContext)                           \
+  X(8, clGetContextInfo)                           \
+  X(9, clCreateCommandQueue)                       \
+  X(11, clReleaseCommandQueue)                     \
+  X(40, clGetKernelWorkGroupInfo)                  \
+  X(107, clGetExtensionFunctionAddressForPlatform) \
+  X(138, clCreateProgramWithIL)
 
+// The functions of a loader, a driver or a layer. One that it lacks is null.
 struct OpenCl {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
-#define CLPACK_DECLARE(name) decltype(&::name) name = nullptr;
-  CLPACK_OPENCL_FUNCTIONS(CLPACK_DECLARE)
-  CLPACK_DECLARE(clCreateProgramWithIL)  // null in a loader that stops at OpenCL 1.2
+// NOLINTBEGIN(bugprone-macro-parentheses): they declare members.
+#define CLPACK_DECLARE(slot, result, name, parameters, arguments) \
+  result(CL_API_CALL* name) parameters = nullptr;
+#define CLPACK_DECLARE_OTHER(slot, name) decltype(&::name) name = nullptr;
+  // NOLINTEND(bugprone-macro-parentheses)
+  CLPACK_DROP_IN_CALLS(CLPACK_DECLARE)
+  CLPACK_OTHER_CALLS(CLPACK_DECLARE_OTHER)
 #undef CLPACK_DECLARE
+#undef CLPACK_DECLARE_OTHER
 };
 
-// Throws CLPACK_ERROR_NO_OPENCL.
+// `find` is given each function's slot and name.
+template <class Find>
+OpenCl collect_functions(Find find) {
+  OpenCl functions;
+#define CLPACK_FIND_OTHER(slot, name) \
+  functions.name = reinterpret_cast<decltype(functions.name)>(find(slot, #name));
+#define CLPACK_FIND(slot, result, name, parameters, arguments) CLPACK_FIND_OTHER(slot, name)
+  CLPACK_DROP_IN_CALLS(CLPACK_FIND)
+  CLPACK_OTHER_CALLS(CLPACK_FIND_OTHER)
+#undef CLPACK_FIND
+#undef CLPACK_FIND_OTHER
+  return functions;
+}
+
+// From a dispatch table of `count` slots.
+inline OpenCl functions_in(const clpack_hook* table, cl_uint count) {
+  return collect_functions(
+      [&](cl_uint slot, const char* /*name*/) { return slot < count ? table[slot] : nullptr; });
+}
+
+// The loader's, which has all of OpenCL 1.2. Throws CLPACK_ERROR_NO_OPENCL.
 const OpenCl& opencl();
+
+// The driver's own, for one of its platforms, devices, contexts or programs. Code must go through
+// these. They are the loader's unless find_driver_of has found that driver's table.
+const OpenCl& driver_of(const void* object);
+void find_driver_of(cl_device_id device);
 
 // "CL_INVALID_BINARY (-42)".
 std::string opencl_error_name(cl_int error);
@@ -76,6 +100,9 @@ std::string query_text(std::string_view call, Query query) {
 
 cl_platform_id platform_of(cl_device_id device);
 std::string platform_text(cl_platform_id platform, cl_platform_info name);
+
+std::vector<cl_platform_id> all_platforms();
+std::vector<cl_device_id> devices_of(cl_platform_id platform);
 
 // Every device of every platform. This starts the drivers.
 std::vector<cl_device_id> all_devices();

@@ -6,7 +6,7 @@
 
 #include "sdk/base/failure.hpp"
 #include "sdk/base/parallel.hpp"
-#include "sdk/drivers/program.hpp"
+#include "sdk/drivers/driver_input.hpp"
 #include "sdk/platform/platform.hpp"
 
 namespace clpack::sdk {
@@ -54,18 +54,6 @@ const std::optional<PtxCompilerApi>& ptx_compiler_api() {
   return kApi;
 }
 
-// Empty where there is no such kernel module, as on Windows.
-std::string nvidia_module_version() {
-  const Path file = "/sys/module/nvidia/version";
-  std::error_code missing;
-  if (!std::filesystem::exists(file, missing)) return {};
-  try {
-    return std::string(text_of(read_file(file, 1 << 16)));
-  } catch (const Failure&) {
-    return {};
-  }
-}
-
 [[noreturn]] void refuse_ptx(const PtxCompilerApi& api, void* compiler, int result) {
   if (result == kPtxCompilerOutOfMemory) {
     fail(CLPACK_ERROR_OUT_OF_MEMORY, "NVIDIA's PTX compiler ran out of memory");
@@ -83,13 +71,6 @@ std::string nvidia_module_version() {
 }  // namespace
 
 bool has_ptx_compiler() { return ptx_compiler_api().has_value(); }
-
-bool expects_ptx_compiler() {
-  // NVIDIA does not document that the library exports these functions. They were seen in release
-  // 580, and for any other release the library is loaded to find out.
-  static const bool kExpected = nvidia_module_version().starts_with("580.") || has_ptx_compiler();
-  return kExpected;
-}
 
 std::optional<Secret> compile_ptx(ByteView ptx, std::string_view architecture) {
   const std::optional<PtxCompilerApi>& api = ptx_compiler_api();

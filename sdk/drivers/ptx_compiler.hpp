@@ -19,9 +19,6 @@ constexpr std::array<const char*, 2> kPtxAssemblerOptions = {"--reserve-null-poi
 // The first call loads the library, which takes several milliseconds.
 bool has_ptx_compiler();
 
-// has_ptx_compiler, without loading the library if the driver's version is known to have it.
-bool expects_ptx_compiler();
-
 // A cubin for "sm_90", or nothing if there is no compiler. Throws Refusal.
 std::optional<Secret> compile_ptx(ByteView ptx, std::string_view architecture);
 

@@ -7,10 +7,10 @@
 namespace clpack::sdk {
 namespace {
 
+using Value = std::optional<std::string>;  // of a variable, which may be unset
+
 // Its value is "=<the user's value>", or "unset". Other versions of the SDK read it too.
 constexpr std::string_view kSavedPrefix = "CLPACK_SAVED_";
-
-std::string_view variable_name(std::string_view entry) { return entry.substr(0, entry.find('=')); }
 
 bool matches_pattern(std::string_view pattern, std::string_view text) {
   const size_t star = pattern.find('*');
@@ -22,102 +22,96 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
   return false;
 }
 
-bool is_about(const DriverSetting& setting, std::string_view variable) {
-  return matches_pattern(variable_name(setting.name), variable);
-}
-
-std::optional<std::string> value_among(const std::vector<std::string>& entries,
-                                       std::string_view name) {
-  for (const std::string& entry : entries) {
-    if (entry.size() > name.size() && entry[name.size()] == '=' && entry.starts_with(name)) {
-      return entry.substr(name.size() + 1);
-    }
+// The variables whose names start with `prefix`, by the rest of their names.
+EnvironmentChanges variables_starting(std::string_view prefix) {
+  EnvironmentChanges found;
+  for (const std::string& entry : environment_entries()) {
+    const size_t equals = entry.find('=');
+    if (equals == std::string::npos || !entry.starts_with(prefix)) continue;
+    found.emplace(entry.substr(prefix.size(), equals - prefix.size()), entry.substr(equals + 1));
   }
-  return std::nullopt;
+  return found;
 }
 
-// The user's own values of the variables that are overridden.
-EnvironmentChanges saved_values(const std::vector<std::string>& entries) {
-  EnvironmentChanges saved;
-  for (const std::string& entry : entries) {
-    if (!entry.starts_with(kSavedPrefix)) continue;
-    const std::string_view name = variable_name(entry);
-    std::optional<std::string>& value = saved[std::string(name.substr(kSavedPrefix.size()))];
-    if (entry.compare(name.size(), 2, "==") == 0) value = entry.substr(name.size() + 2);
+// What the setting makes of one of its variables.
+Value overridden(const DriverSetting& setting, const Value& value, const Path& folder) {
+  if (setting.action == Override::kSet) return std::string(setting.text);
+  if (setting.action == Override::kSetToFolder) return to_utf8(folder / setting.text);
+  if (!value) return value;
+  if (setting.action == Override::kRemove) {
+    return contains(*value, setting.text) ? std::nullopt : value;
   }
-  return saved;
+  std::vector<std::string_view> flags = split(*value, ", :");
+  const std::vector<std::string_view> unwanted = split(setting.text, ",");
+  const auto is_unwanted = [&](auto flag) { return std::ranges::count(unwanted, flag) != 0; };
+  return std::erase_if(flags, is_unwanted) == 0 ? value : join(flags, ",");
 }
 
-void put_back(const EnvironmentChanges& saved) {
-  EnvironmentChanges changes = saved;
-  for (const auto& [name, value] : saved) changes[concat(kSavedPrefix, name)] = std::nullopt;
+// The user's own values of the overridden variables for which `is_wanted` holds.
+template <class Test>
+EnvironmentChanges put_back_if(Test is_wanted) {
+  EnvironmentChanges restored;
+  EnvironmentChanges changes;
+  for (const auto& [name, saved] : variables_starting(kSavedPrefix)) {
+    const Value value = saved->starts_with('=') ? Value(saved->substr(1)) : std::nullopt;
+    if (!is_wanted(name, value)) continue;
+    restored[name] = changes[name] = value;
+    changes[concat(kSavedPrefix, name)] = std::nullopt;
+  }
   change_environment(changes);
+  return restored;
 }
 
 }  // namespace
 
-DriverSettings removals(ReadAt read, std::initializer_list<const char*> patterns) {
-  DriverSettings settings;
-  for (const char* pattern : patterns) settings.push_back({pattern, std::nullopt, read});
-  return settings;
-}
-
-EnvironmentChanges changes_needed_for(const DriverSettings& settings) {
+EnvironmentChanges changes_needed_for(const DriverSettings& settings, const Path& folder) {
   EnvironmentChanges changes;
   if (settings.empty()) return changes;
-  const std::vector<std::string> entries = environment_entries();
+  EnvironmentChanges current = variables_starting("");
   for (const DriverSetting& setting : settings) {
-    if (setting.value) {
-      if (value_among(entries, setting.name) != setting.value)
-        changes[setting.name] = setting.value;
-      continue;
-    }
-    const bool has_value = contains(setting.name, "=");
-    for (const std::string& entry : entries) {
-      if (entry[0] == setting.name[0] &&
-          matches_pattern(setting.name, has_value ? entry : variable_name(entry))) {
-        changes[std::string(variable_name(entry))] = std::nullopt;
-      }
+    const std::string_view start = setting.variable.substr(0, setting.variable.find('*'));
+    if (start == setting.variable) current.try_emplace(std::string(start));
+    for (auto one = current.lower_bound(start);
+         one != current.end() && one->first.starts_with(start); ++one) {
+      if (!matches_pattern(setting.variable, one->first)) continue;
+      Value wanted = overridden(setting, one->second, folder);
+      if (wanted != one->second) changes[one->first] = std::move(wanted);
     }
   }
   return changes;
 }
 
-void apply_settings(const DriverSettings& settings) {
-  const EnvironmentChanges needed = changes_needed_for(settings);
+void apply_settings(const DriverSettings& settings, const Path& folder) {
+  const EnvironmentChanges needed = changes_needed_for(settings, folder);
   if (needed.empty()) return;
-  const std::vector<std::string> entries = environment_entries();
+  EnvironmentChanges current = variables_starting("");
   EnvironmentChanges changes = needed;
   for (const auto& [name, value] : needed) {
-    const std::optional<std::string> own = value_among(entries, name);
-    changes[concat(kSavedPrefix, name)] = own ? '=' + *own : "unset";
+    changes[concat(kSavedPrefix, name)] = current[name] ? '=' + *current[name] : "unset";
   }
   change_environment(changes);
 }
 
-std::vector<std::string> undo_settings(const DriverSettings& settings) {
+std::vector<std::string> undo_settings(const DriverSettings& settings, const Path& folder) {
   if (settings.empty()) return {};
-  const std::vector<std::string> entries = environment_entries();
-  EnvironmentChanges saved = saved_values(entries);
-  std::erase_if(saved, [&](const auto& variable) {
-    return std::ranges::none_of(settings, [&](const DriverSetting& setting) {
-      return is_about(setting, variable.first) &&
-             value_among(entries, variable.first) == setting.value;
+  EnvironmentChanges current = variables_starting("");
+  const auto is_still_ours = [&](const std::string& name, const Value& saved) {
+    return std::ranges::any_of(settings, [&](const DriverSetting& setting) {
+      return matches_pattern(setting.variable, name) &&
+             overridden(setting, saved, folder) == current[name];
     });
-  });
+  };
   std::vector<std::string> names;
-  for (const auto& [name, value] : saved) names.push_back(name);
-  put_back(saved);
+  for (const auto& [name, value] : put_back_if(is_still_ours)) names.push_back(name);
   return names;
 }
 
 void undo_inherited_settings(const DriverSettings& known) {
-  EnvironmentChanges saved = saved_values(environment_entries());
-  std::erase_if(saved, [&](const auto& variable) {
-    return std::ranges::none_of(
-        known, [&](const DriverSetting& setting) { return is_about(setting, variable.first); });
+  put_back_if([&](const std::string& name, const Value& /*saved*/) {
+    return std::ranges::any_of(known, [&](const DriverSetting& setting) {
+      return matches_pattern(setting.variable, name);
+    });
   });
-  put_back(saved);
 }
 
 }  // namespace clpack::sdk

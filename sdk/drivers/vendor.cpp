@@ -1,33 +1,24 @@
 #include "sdk/drivers/vendor.hpp"
 
-#include "sdk/platform/platform.hpp"
-#include "sdk/spirv/optional_fma.hpp"
-#include "sdk/spirv/wrap_hints.hpp"
-
 namespace clpack::sdk {
 
-Secret Vendor::adapt_spirv(Secret module, const Device& device) const {
-  if (device.is_cpu && !host_has_fma()) spirv::replace_optional_fma_with_mad(module);
-  if (!device.features.contains(spirv::kWrapHintFeature)) {
-    module.truncate(spirv::remove_wrap_hints(module));
-  }
-  return module;
-}
-
-std::span<const Vendor* const> known_vendors() {
-  // PoCL and Mesa come first: they also drive the others' hardware.
-  static const std::array vendors = {&pocl_vendor(), &mesa_vendor(),         &nvidia_vendor(),
-                                     &amd_vendor(),  &intel_cpu_vendor(),    &intel_vendor(),
-                                     &clvk_vendor(), &opencl_on_12_vendor(), &apple_vendor()};
-  return vendors;
-}
-
 const Vendor& vendor_of(const Device& device) {
-  for (const Vendor* vendor : known_vendors()) {
+  for (const Vendor* vendor : kKnownVendors) {
     if (vendor->drives(device)) return *vendor;
   }
-  static const Vendor unknown;
-  return unknown;
+  static constexpr Vendor kUnknown;
+  return kUnknown;
+}
+
+Fit Vendor::fit(const schema::Target& target, const Device& device) const {
+  const auto judged = matching.fit != nullptr ? matching.fit(target, device) : std::nullopt;
+  return judged.value_or(
+      Fit{device.is_cpu ? "it is for a GPU" : "it is for another vendor's GPUs"});
+}
+
+std::string Vendor::native_target(const Device& device) const {
+  if (matching.native_target == nullptr || device.architecture.empty()) return "local";
+  return matching.native_target(device);
 }
 
 }  // namespace clpack::sdk

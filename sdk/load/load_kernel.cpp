@@ -7,16 +7,35 @@
 namespace clpack::sdk {
 namespace {
 
-// A build's time is about in proportion to its module's size, plus this much for starting it.
-constexpr size_t kBytesPerBuild = 8 << 10;
+// How many contexts, devices and values of its constants are kept for each variant.
+constexpr size_t kMostKeysOfVariant = 8;
 
-// Once single kernels have cost this part of the whole program, the whole is built, and serves all
-// the rest. So loading every kernel costs little more than loading the program.
-constexpr size_t kWholeToSingleKernels = 4;
+// Where the pack has SPIR-V, its needs tell. Otherwise any program counts that the driver reports
+// variables for, or that is OpenCL C 2.0 or later.
+bool has_variables(const LoadTask& task, cl_program program) {
+  const Index& index = task.pack.index();
+  const Request& request = task.request;
+  bool has_spirv = false;
+  bool is_opencl_c_2 = false;
+  for (const schema::Entry* entry : matching_entries(request)) {
+    const schema::Target& target = index.target(*entry);
+    has_spirv = has_spirv || target.form() == schema::Form::Spirv;
+    is_opencl_c_2 = is_opencl_c_2 || contains(view(index.settings(*entry).replay()), "-cl-std=");
+    for (const auto* need : items(target.needs())) {
+      if (view(need) == "__opencl_c_program_scope_global_variables") return true;
+    }
+  }
+  if (has_spirv) return false;
+  size_t size = 0;
+  driver_of(program).clGetProgramBuildInfo(program, task.devices.ids[0],
+                                           CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof size,
+                                           &size, nullptr);
+  return size != 0 || is_opencl_c_2;
+}
 
 void require_packed_kernel(const Index& index, const Request& request, std::string_view name) {
   std::set<std::string_view> packed;
-  for (const schema::Entry* entry : items(request.variant->entries())) {
+  for (const schema::Entry* entry : matching_entries(request)) {
     for (const schema::Kernel* kernel : items(index.kernels(*entry).kernels())) {
       if (view(kernel->name()) == name) return;
       packed.insert(view(kernel->name()));
@@ -39,39 +58,56 @@ KernelHandle create_kernel(cl_program program, const std::string& name) {
 
 }  // namespace
 
+std::shared_ptr<KernelPrograms> KernelProgramStore::find_or_add(const ProgramKey& key) {
+  Recent dropped;  // is destroyed after the lock is released
+  const std::lock_guard lock(mutex_);
+  Recent& recent = by_variant_[std::get<0>(key)];
+  const auto found = std::ranges::find(recent, key, &Recent::value_type::first);
+  if (found != recent.end()) {
+    recent.splice(recent.begin(), recent, found);
+    return found->second;
+  }
+  recent.emplace_front(key, std::make_shared<KernelPrograms>());
+  while (recent.size() > kMostKeysOfVariant && recent.back().second.use_count() == 1 &&
+         !recent.back().second->has_variables) {
+    dropped.splice(dropped.end(), recent, std::prev(recent.end()));
+  }
+  return recent.front().second;
+}
+
 KernelHandle Loader::load_kernel(std::string_view name, const std::string& kernel,
                                  std::string_view options, Report& report) const {
   const Request request = resolve_request(pack_.index(), name, options);
   require_packed_kernel(pack_.index(), request, kernel);
-  const ProgramKey key = key_of(request, devices_.front().id);
-  KernelPrograms& programs = kernel_programs(key);
-  const std::lock_guard lock(programs.mutex);
-  if (!programs.whole.handle) programs.whole = take_offered_program(key).value_or(LoadedProgram());
+  LoadTask task = task_for(request, groups_.front());
+  const ProgramKey key = key_of(request, context_, task.devices.ids.front());
+  const std::shared_ptr<KernelPrograms> programs = pack_.kernel_programs().find_or_add(key);
+  const std::lock_guard lock(programs->mutex);
+  if (!programs->whole.handle) {
+    programs->whole = find_watched_program(key);
+    cl_program found = programs->whole.handle.get();
+    programs->has_variables = found != nullptr && has_variables(task, found);
+  }
 
-  LoadedProgram& single = programs.single_kernels[kernel];
-  for (const LoadedProgram* loaded : {&single, &programs.whole}) {
-    if (!loaded->handle || !settings_.allows(loaded->origin) ||
-        options_mismatch(pack_.index(), request, *loaded->entry)) {
+  LoadedProgram& single = programs->single_kernels[kernel];
+  for (const LoadedProgram* loaded : {&single, &programs->whole}) {
+    const Candidate& source = loaded->source;
+    if (!loaded->handle || !settings_.allows(source.origin) ||
+        options_mismatch(pack_.index(), request, *source.entry)) {
       continue;
     }
-    report.add(0, *loaded->entry, loaded->origin, CLPACK_OUTCOME_CHOSEN, "it is loaded already");
+    report.add(0, *source.entry, source.origin, CLPACK_OUTCOME_CHOSEN, "it is loaded already");
     return create_kernel(loaded->handle.get(), kernel);
   }
 
-  size_t cost = 0;
-  const OneKernel wanted{kernel, [&](size_t cut_size, size_t whole_size) {
-                           cost = cut_size + kBytesPerBuild;
-                           const size_t spent = programs.cost_of_single_kernels;
-                           return spent == 0 || spent + cost <= (whole_size + kBytesPerBuild) /
-                                                                    kWholeToSingleKernels;
-                         }};
-  Walks walks;
-  const DeviceWalk& walk =
-      walks.emplace_back(pack_, request, devices_.front(), 0, settings_, report, &wanted);
-  ProgramHandle program = build_first(walks, report);
-  programs.cost_of_single_kernels += cost;
-  LoadedProgram& kept = walk.single_kernel() ? single : programs.whole;
-  kept = {std::move(program), &walk.entry(), walk.origin()};
+  task.one_kernel = {kernel, programs->cost_of_single_kernels};
+  Loaded loaded = load_on(task, report);
+  if (loaded.folder) watch_program(loaded.program.get(), {&pack_, {}, {loaded.folder}});
+  programs->cost_of_single_kernels += loaded.code.cost;
+  if (!loaded.code.is_one_kernel)
+    programs->has_variables = has_variables(task, loaded.program.get());
+  LoadedProgram& kept = loaded.code.is_one_kernel ? single : programs->whole;
+  kept = {std::move(loaded.program), loaded.attempt};
   return create_kernel(kept.handle.get(), kernel);
 }
 

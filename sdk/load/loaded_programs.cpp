@@ -1,123 +1,112 @@
 #include "sdk/load/loaded_programs.hpp"
 
+#include <list>
+
 namespace clpack::sdk {
 namespace {
 
-// An application can also release a program itself, and only the count shows that.
+// An application can also release a program itself, and only the count shows that. On PoCL the
+// count includes the program's kernels, and so its launches that are under way.
 bool is_abandoned(cl_program program) {
   cl_uint references = 0;
-  return opencl().clGetProgramInfo(program, CL_PROGRAM_REFERENCE_COUNT, sizeof references,
-                                   &references, nullptr) == CL_SUCCESS &&
+  return driver_of(program).clGetProgramInfo(program, CL_PROGRAM_REFERENCE_COUNT, sizeof references,
+                                             &references, nullptr) == CL_SUCCESS &&
          references == 1;
 }
 
-// A program for several devices is retained once, and offered under a key for each.
-struct Offer {
-  std::weak_ptr<_cl_program> program;
-  const schema::Entry* entry;
-  clpack_origin origin;
+ProgramHandle retained(cl_program program) {
+  return ProgramHandle(driver_of(program).clRetainProgram(program) == CL_SUCCESS ? program
+                                                                                 : nullptr);
+}
+
+struct Watch : WatchedProgram {
+  ProgramHandle reference;
 };
 
-struct OfferedProgram {
-  std::shared_ptr<_cl_program> reference;
-  std::vector<ProgramKey> keys;
-};
+using Watches = std::map<cl_program, Watch>;
 
-struct ProgramRegistry {
-  using Programs = std::map<cl_program, OfferedProgram>;
-
-  Programs::iterator withdraw(Programs::iterator offered) {
-    offered->second.reference.reset();
-    for (const ProgramKey& key : offered->second.keys) {
-      const auto offer = offers.find(key);
-      if (offer != offers.end() && offer->second.program.expired()) offers.erase(offer);
-    }
-    return programs.erase(offered);
-  }
-
-  template <class Test>
-  void withdraw_if(Test test) {
-    for (auto one = programs.begin(); one != programs.end();) {
-      one = test(*one) ? withdraw(one) : std::next(one);
-    }
-  }
-
-  // Only when the list has doubled, which keeps many loads linear.
-  void withdraw_abandoned() {
-    if (programs.size() < next_sweep) return;
-    withdraw_if([](const auto& one) { return is_abandoned(one.first); });
-    next_sweep = 2 * programs.size();
-  }
-
+struct WatchList {
   std::mutex mutex;
-  Programs programs;
+  Watches watches;
   size_t next_sweep = 0;
-  std::map<ProgramKey, Offer> offers;
-  std::map<ProgramKey, KernelPrograms> for_kernels;
+
+  // The caller destroys the result after unlocking, since that may write to the cache.
+  template <class Test>
+  Watches take_if(Test test) {
+    Watches taken;
+    for (auto next = watches.begin(); next != watches.end();) {
+      const auto one = next++;
+      if (test(one->second)) taken.insert(watches.extract(one));
+    }
+    return taken;
+  }
 };
 
 // Never destroyed, because a host's static destructors may still release programs.
-ProgramRegistry& program_registry() {
-  alignas(ProgramRegistry) static std::array<std::byte, sizeof(ProgramRegistry)> room;
-  static auto* const registry = new (room.data()) ProgramRegistry;
-  return *registry;
-}
-
-ProgramHandle retained(cl_program program) {
-  return ProgramHandle(opencl().clRetainProgram(program) == CL_SUCCESS ? program : nullptr);
+WatchList& watch_list() {
+  alignas(WatchList) static std::array<std::byte, sizeof(WatchList)> room;
+  static auto* const list = new (room.data()) WatchList;
+  return *list;
 }
 
 }  // namespace
 
-KernelPrograms& kernel_programs(const ProgramKey& key) {
-  ProgramRegistry& registry = program_registry();
-  const std::lock_guard lock(registry.mutex);
-  return registry.for_kernels[key];
-}
-
-void offer_program(const ProgramKey& key, cl_program program, const schema::Entry& entry,
-                   clpack_origin origin) {
-  ProgramRegistry& registry = program_registry();
-  const std::lock_guard lock(registry.mutex);
-  auto offered = registry.programs.find(program);
-  if (offered == registry.programs.end()) {
-    registry.withdraw_abandoned();
-    OfferedProgram added{retained(program), {key}};
-    if (!added.reference) return;
-    offered = registry.programs.emplace(program, std::move(added)).first;
-  } else {
-    offered->second.keys.push_back(key);
+void watch_program(cl_program program, WatchedProgram watched) {
+  if (watched.uses.empty() && watched.folders.empty()) return;
+  Watch watch{std::move(watched), retained(program)};
+  if (!watch.reference) return;
+  Watches abandoned;
+  WatchList& list = watch_list();
+  const std::lock_guard lock(list.mutex);
+  // Only when the list has doubled, which keeps many loads linear.
+  if (list.watches.size() >= list.next_sweep) {
+    abandoned = list.take_if([](const Watch& one) { return is_abandoned(one.reference.get()); });
+    list.next_sweep = 2 * list.watches.size();
   }
-  registry.offers[key] = {offered->second.reference, &entry, origin};
+  list.watches.emplace(program, std::move(watch));
 }
 
-std::optional<LoadedProgram> take_offered_program(const ProgramKey& key) {
-  ProgramRegistry& registry = program_registry();
-  const std::lock_guard lock(registry.mutex);
-  const auto found = registry.offers.find(key);
-  if (found == registry.offers.end()) return std::nullopt;
-  const Offer& offer = found->second;
-  cl_program program = offer.program.lock().get();
-  if (is_abandoned(program)) return std::nullopt;
-  return LoadedProgram{retained(program), offer.entry, offer.origin};
+LoadedProgram find_watched_program(const ProgramKey& key) {
+  const std::lock_guard lock(watch_list().mutex);
+  for (const auto& [program, watch] : watch_list().watches) {
+    for (const auto& [use, source] : watch.uses) {
+      if (use == key && !is_abandoned(program)) return {retained(program), source};
+    }
+  }
+  return {};
 }
 
-void ReleaseOfferedProgram::operator()(cl_program program) const {
-  ProgramRegistry& registry = program_registry();
+void ReleaseWatchedProgram::operator()(cl_program program) const {
+  Watches::node_type ended;
+  std::shared_ptr<ProgramFolder> still_used;
   {
-    const std::lock_guard lock(registry.mutex);
-    const auto offered = registry.programs.find(program);
-    if (offered != registry.programs.end()) registry.withdraw(offered);
+    WatchList& list = watch_list();
+    const std::lock_guard lock(list.mutex);
+    const auto watch = list.watches.find(program);
+    ReleaseProgram()(program);
+    if (watch == list.watches.end()) return;
+    if (watch->second.folders.empty() || is_abandoned(program)) {
+      ended = list.watches.extract(watch);
+    } else {
+      watch->second.uses.clear();
+      still_used = watch->second.folders.front();
+    }
   }
-  opencl().clReleaseProgram(program);
+  if (still_used) still_used->store_launches();
 }
 
 void release_programs_of(const Pack& pack) {
-  ProgramRegistry& registry = program_registry();
-  const std::lock_guard lock(registry.mutex);
-  const auto is_its = [&](const ProgramKey& key) { return std::get<0>(key) == &pack; };
-  registry.withdraw_if([&](const auto& one) { return is_its(one.second.keys.front()); });
-  std::erase_if(registry.for_kernels, [&](const auto& one) { return is_its(one.first); });
+  std::unique_lock lock(watch_list().mutex);
+  const Watches its = watch_list().take_if([&](const Watch& one) { return one.pack == &pack; });
+  lock.unlock();
+  try {
+    for (const auto& [program, watch] : its) {
+      if (watch.folders.empty() || is_abandoned(program)) continue;
+      for (const auto& folder : watch.folders) ProgramFolder::keep_until_exit(folder);
+    }
+  } catch (const std::bad_alloc&) {
+    return;  // later launches are not cached
+  }
 }
 
 }  // namespace clpack::sdk

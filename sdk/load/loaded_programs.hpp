@@ -1,45 +1,45 @@
-// The programs that load_kernel takes its kernels from. OpenCL has no weak reference to a program,
-// so each one here is retained. Any number of threads may use these functions.
+// The programs that the SDK keeps an eye on after their load: so that load_kernel can take kernels
+// from them, and so that PoCL's files go when they do. OpenCL has no weak reference, so each is
+// retained until no one else has it. Any number of threads may use these functions.
 #pragma once
 
-#include <map>
-#include <mutex>
-#include <optional>
 #include <tuple>
 
+#include "sdk/cache/program_folder.hpp"
 #include "sdk/drivers/program.hpp"
+#include "sdk/select/candidates.hpp"
 
 namespace clpack::sdk {
 
 class Pack;
 
-// The last part has the values of the variant's constants.
-using ProgramKey = std::tuple<const Pack*, cl_context, cl_device_id, const schema::Variant*,
-                              std::vector<uint64_t>>;
+// What a program was loaded for. The last part has the values of the variant's constants.
+using ProgramKey =
+    std::tuple<const schema::Variant*, cl_context, cl_device_id, std::vector<uint64_t>>;
+
+inline ProgramKey key_of(const Request& request, cl_context context, cl_device_id device) {
+  return {request.variant, context, device, request.constants};
+}
+
+struct WatchedProgram {
+  const Pack* pack = nullptr;
+  std::vector<std::pair<ProgramKey, Candidate>> uses{};  // for which load_kernel may take it
+  std::vector<std::shared_ptr<ProgramFolder>> folders{};
+};
+
+// Does nothing for a program with neither uses nor folders.
+void watch_program(cl_program program, WatchedProgram watched);
 
 struct LoadedProgram {
   ProgramHandle handle;
-  const schema::Entry* entry = nullptr;
-  clpack_origin origin = CLPACK_ORIGIN_NONE;
+  Candidate source;
 };
 
-// What load_kernel has used under one key. It lasts until the pack is closed.
-struct KernelPrograms {
-  std::mutex mutex;  // held through a build, so that kernels never get two copies of a variable
-  LoadedProgram whole;
-  std::map<std::string, LoadedProgram, std::less<>> single_kernels;
-  size_t cost_of_single_kernels = 0;
-};
+// The application's program for this key, if it still has one.
+LoadedProgram find_watched_program(const ProgramKey& key);
 
-KernelPrograms& kernel_programs(const ProgramKey& key);
-
-// Offers a program that the application has loaded, for as long as the application has it.
-void offer_program(const ProgramKey& key, cl_program program, const schema::Entry& entry,
-                   clpack_origin origin);
-std::optional<LoadedProgram> take_offered_program(const ProgramKey& key);
-
-// Releases the application's reference, and withdraws the offer.
-struct ReleaseOfferedProgram {
+// Releases the application's reference, and the SDK's too unless PoCL still runs its kernels.
+struct ReleaseWatchedProgram {
   void operator()(cl_program program) const;
 };
 

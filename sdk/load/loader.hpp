@@ -1,10 +1,23 @@
 #pragma once
 
-#include "sdk/drivers/program.hpp"
-#include "sdk/load/device_walk.hpp"
 #include "sdk/load/loaded_programs.hpp"
+#include "sdk/load/report.hpp"
+#include "sdk/load/steps.hpp"
 
 namespace clpack::sdk {
+
+// The attempt that succeeded, and its result.
+struct Loaded : Built {
+  Attempt attempt;
+};
+
+// The whole of a load for one group of devices: tries each candidate until the driver takes one,
+// and tells the report about all of them. Throws Failure if none is left.
+Loaded load_on(const LoadTask& task, Report& report);
+
+// Makes one program of the binaries that were loaded for each of its devices.
+ProgramHandle join_binaries(cl_context context, DeviceList devices,
+                            std::span<const ByteView> binaries, const std::string& options);
 
 // Loads programs of one pack for the same devices. Any number of threads may use it.
 class Loader {
@@ -21,18 +34,14 @@ class Loader {
   void query(std::string_view name, std::string_view options, Report& report) const;
 
  private:
-  using Walks = std::vector<DeviceWalk>;
-
-  Walks start_walks(const Request& request, Report& report) const;
-  ProgramKey key_of(const Request& request, cl_device_id device) const;
-  ProgramHandle build_first(Walks& walks, Report& report) const;  // that the driver takes
-  ProgramHandle build_current(Walks& walks) const;
-  ProgramHandle build(DeviceList devices, schema::Form form, std::vector<Secret> payloads,
-                      const DeviceWalk& walk) const;
+  LoadTask task_for(const Request& request, const DeviceGroup& group) const {
+    return {pack_, request, context_, group, settings_};
+  }
+  ProgramHandle join_groups(const std::vector<Loaded>& parts) const;
 
   const Pack& pack_;
   cl_context context_;
-  std::vector<KnownDevice> devices_;
+  std::vector<DeviceGroup> groups_;
   LoadSettings settings_;
 };
 

@@ -32,7 +32,8 @@ SignedPack checked_against(SignedPack pack, const OpenSettings& wanted) {
 
 Pack::Pack(PackSource source, const KeyRing& keys, const OpenSettings& settings)
     : reader_(checked_against(SignedPack(std::move(source), keys), settings), keys),
-      allow_driver_caches_(settings.allow_driver_caches) {
+      allow_driver_caches_(settings.allow_driver_caches),
+      allow_tracing_(settings.allow_tracing) {
   if (settings.cache) {
     cache_ = std::make_unique<LocalCache>(*settings.cache, Secret(reader_.product_secret()));
   }
@@ -45,6 +46,9 @@ Pack::Pack(PackSource source, const KeyRing& keys, const OpenSettings& settings)
   }
 }
 
-Pack::~Pack() { release_programs_of(*this); }
+Pack::~Pack() {
+  kernel_programs_.clear();
+  release_programs_of(*this);
+}
 
 }  // namespace clpack::sdk

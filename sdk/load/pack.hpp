@@ -4,6 +4,7 @@
 
 #include "sdk/cache/local_cache.hpp"
 #include "sdk/format/pack_reader.hpp"
+#include "sdk/load/kernel_programs.hpp"
 
 namespace clpack::sdk {
 
@@ -26,11 +27,15 @@ class Pack {
   const Index& index() const { return reader_.index(); }
   LocalCache* cache() const { return cache_.get(); }  // null if it is off
   bool allows_driver_caches() const { return allow_driver_caches_; }
+  bool allows_tracing() const { return allow_tracing_; }
+  KernelProgramStore& kernel_programs() const { return kernel_programs_; }
 
  private:
   PackReader reader_;
   std::unique_ptr<LocalCache> cache_;
   bool allow_driver_caches_;
+  bool allow_tracing_;
+  mutable KernelProgramStore kernel_programs_;
 };
 
 }  // namespace clpack::sdk

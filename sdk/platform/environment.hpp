@@ -8,6 +8,13 @@
 
 namespace clpack::sdk {
 
+// Names the folder in which libraries make their temporary files.
+#ifdef _WIN32
+constexpr std::string_view kTemporaryFolderVariable = "TMP";
+#else
+constexpr std::string_view kTemporaryFolderVariable = "TMPDIR";
+#endif
+
 // Empty if it is not set.
 std::string environment_variable(const std::string& name);
 

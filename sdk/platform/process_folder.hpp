@@ -21,17 +21,19 @@ ProcessFolder make_process_folder();
 // that was only told of it. Any copy of the SDK may ask.
 bool is_held_here(const ProcessFolder& folder);
 
+// Whether this process has forked, or is a fork, since it made the folder.
+bool is_shared_with_a_fork();
+
 // If a cleaner of temporary files has removed the folder or its lock, makes them again. The proof
 // then changes.
 std::optional<ProcessFolder> remake_if_removed(const Path& folder);
 
-// Sees to it that the folder also goes when the process is killed. False if this system has no way.
-// This function and move_to_a_larger_disk must not run beside any other function of this header.
-bool remove_after_any_death(const Path& folder);
+// Starts a watcher, which removes the folder when the process is killed, if the system allows that.
+// It must not run beside any other function of this header.
+void remove_after_any_death(const Path& folder);
 
-// Moves `part` of the folder to a new private folder that has ample room, and leaves a link in its
-// place. Does nothing if there is no such place.
-void move_to_a_larger_disk(const Path& part);
+// Whether a watcher is running.
+bool is_watched(const Path& folder);
 
 // Whether so many more bytes fit on the folder's disk.
 bool has_room(const Path& folder, uint64_t bytes);

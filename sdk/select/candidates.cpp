@@ -26,7 +26,7 @@ Mismatch spirv_mismatch(const schema::Target& target, const Device& device) {
 // `alternatives` is one of a target's needs or lacks.
 bool device_has_any(const Device& device, const flatbuffers::String* alternatives) {
   return std::ranges::any_of(split(view(alternatives), "|"), [&](std::string_view feature) {
-    return device.features.contains(feature) || feature == driver_feature(vendor_of(device).name());
+    return device.features.contains(feature) || feature == driver_feature(vendor_of(device).name);
   });
 }
 
@@ -172,13 +172,6 @@ std::vector<Candidate> rank_candidates(const Index& index, const Request& reques
   return candidates;
 }
 
-bool needs_unlisted_opencl_c_2(const schema::Target& target, const Device& device) {
-  const auto& needs = items(target.needs());
-  return requirements_mismatch(target, device) &&
-         std::any_of(needs.begin(), needs.end(),
-                     [](const auto* need) { return view(need) == "CL_VERSION_2_0"; });
-}
-
 std::string describe(const schema::Target& target) {
   const schema::Identity* identity = target.identity();
   if (identity == nullptr) return target.name()->str();
@@ -204,7 +197,7 @@ std::string explain_no_candidate(const Index& index, const Request& request, con
   }
   if (const std::string lacking = features_lacking(index, request, device); !lacking.empty()) {
     // NVIDIA's compiler takes more than its devices list, such as the type half.
-    const bool may_compile = vendor_of(device).name() == "nvidia";
+    const bool may_compile = vendor_of(device).name == "nvidia";
     return concat(problem, ". The program needs ", lacking, ", which the device lacks.",
                   may_compile ? " The target 'nvidia' may serve it all the same." : "");
   }

@@ -25,10 +25,6 @@ clpack_origin origin_of(schema::Form form);
 std::vector<Candidate> rank_candidates(const Index& index, const Request& request,
                                        const Device& device);
 
-// Whether a `translated` candidate was OpenCL C 2.0 and uses features that the device does not
-// list. Its text must then be built with -cl-std=CL2.0, since OpenCL C 3.0 would leave them off.
-bool needs_unlisted_opencl_c_2(const schema::Target& target, const Device& device);
-
 // The target's name. For a driver's own binary, also the device and the driver.
 std::string describe(const schema::Target& target);
 

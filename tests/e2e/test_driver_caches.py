@@ -174,6 +174,11 @@ def test_a_report_says_when_a_drivers_cache_is_unchecked(portable, host, layer):
     assert "this driver's cache is unchecked" in product.load().text
 
 
+def test_so_is_that_of_amds_hsail_driver(portable, host, layer):
+    layer.override("driver_version", "3584.0 (PAL,HSAIL)")
+    assert "cache is unchecked" in host("rocm5:gfx1030", layer=layer).open(portable).load().text
+
+
 def test_opencl_on_12_is_refused_because_its_cache_has_no_switch(portable, host, layer):
     layer.override("platform_name", "OpenCLOn12")
     product = host("intel2026", layer=layer).open(portable)

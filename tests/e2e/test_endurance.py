@@ -54,6 +54,19 @@ def test_memory_and_descriptors_stay_flat_over_10000_rounds(
     assert int(heap[-1]) - int(heap[0]) < 32_000
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("scenario", "rounds"), [("constants", 5000), ("contexts", 1000)])
+def test_load_kernels_memory_stays_flat(shared_pack, run_scenario, scenario, rounds):
+    pack = shared_pack(
+        None, ("spirv",), settings='constants = { MYID = { type = "int", default = 1 } }'
+    )
+    samples = run_scenario(scenario, pack, rounds, driver="intel2026")
+    heap = [int(size) for _, size, _ in samples]
+    print(heap)
+    # One program that was kept would be 1.8 MB. The driver itself leaks a little with each build.
+    assert (heap[-1] - heap[0]) / rounds < 20_000
+
+
 @pytest.mark.parametrize("fips", [False, True])
 def test_the_hosts_openssl_is_left_alone(shared_pack, sandbox, keys, run_scenario, fips):
     config = sandbox.root / "openssl.cnf"

@@ -39,11 +39,18 @@ def test_without_the_drivers_ptx_compiler_its_cache_moves(project, layer, start_
     assert [data[:8] for data in layer.payloads()] == [b".version"]
 
 
-@pytest.mark.parametrize("allowed", [False, True])
-def test_a_refused_cubin_leads_to_the_next_safe_candidate(project, layer, start_as_nvidia, allowed):
+def test_a_refused_cubin_leads_to_the_next_safe_candidate(project, layer, start_as_nvidia):
     pack = project.pack_source(TIMES_THREE, "", ["nvidia:sm_90", "ptx:sm_90", PTX])
-    customer = start_as_nvidia(USELESS_CUBINS).open(pack, allow_driver_caches=allowed)
+    customer = start_as_nvidia(USELESS_CUBINS).open(pack)
     with refused("NO_CANDIDATE", "refused native", "refused ptx"):
         customer.load()
-    for_each_ptx = [b"cubi", b".ver"] if allowed else [b"cubi"]
-    assert [data[:4] for data in layer.payloads()] == [b"\x7fELF", *for_each_ptx * 2]
+    assert [data[:4] for data in layer.payloads()] == [b"\x7fELF", b"cubi", b"cubi"]
+
+
+def test_with_only_the_ptx_compiler_the_driver_gets_text_and_its_cache_moves(
+    project, layer, start_as_nvidia
+):
+    customer = start_as_nvidia(USELESS_CUBINS).open(project.pack_source(TIMES_THREE, "", ["spirv"]))
+    assert customer.getenv("CUDA_CACHE_PATH")
+    assert customer.load(origins=["translated"]).origin == "translated"
+    assert len(layer.texts()) == 1

@@ -42,7 +42,8 @@ def portable(shared_pack):
 
 
 def builds(layer):
-    return len(layer.calls("clBuildProgram"))
+    """A build of SPIR-V is followed by one of its binary, which does not count."""
+    return len(layer.calls("clBuildProgram")) - len(layer.calls("clCreateProgramWithIL"))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_only_the_kernel_and_what_it_reaches_are_built(portable, host, layer, dr
     product = host(driver, layer=layer).open(portable, cache=False)
     kernel = product.load_kernel("work", name)
     assert kernel.origin == origin
-    (given,) = layer.payloads() or [text.encode() for text in layer.texts()]
+    given = layer.payloads()[0] if origin == "spirv" else layer.texts()[0].encode()
     assert [one for one in AMOUNTS if one.encode() in given] == [name]
     entry = TABLE_ENTRY.to_bytes(4, "little") if origin == "spirv" else str(TABLE_ENTRY).encode()
     assert (entry in given) == (name == "add_two")
@@ -147,5 +148,5 @@ def test_cut_modules_of_a_real_program_are_valid_and_compute_the_same(project, h
     for run, pixels in zip(darktable.IMAGE_RUNS, expected, strict=True):
         kernel = product.open(pack, cache=False).load_kernel(run.program, run.kernel)
         np.testing.assert_allclose(run(product, kernel), pixels, 1e-5, 1e-5)
-    for module in layer.payloads():
+    for module in layer.payloads()[::2]:
         project.sandbox.run(tool("spirv-val"), project.write("cut.spv", module))

@@ -259,11 +259,11 @@ def test_an_entry_that_the_driver_refuses_is_rebuilt(pack, host, layer):
 def test_a_binary_that_crashes_the_driver_does_so_only_twice(pack, host, layer):
     layer.fail("clCreateProgramWithBinary", "crash")
     starts = []
-    for _ in range(7):
+    for _ in range(4):
         starts.append("crash")
         with suppress(HostDied):
             starts[-1] = load(host(DRIVER, layer=layer).open(pack)).origin
-    assert starts == ["spirv", "crash", "spirv", "crash", "spirv", "spirv", "spirv"]
+    assert starts == ["crash", "crash", "spirv", "spirv"]
 
 
 def test_a_kill_during_a_cached_load_costs_one_rebuild(pack, host, layer, root):

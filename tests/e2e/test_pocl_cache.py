@@ -1,7 +1,6 @@
 """On PoCL the cache fills by itself, with the files that the driver compiles."""
 
 import itertools
-import shutil
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from support.comparison import source_options
 from support.corpus import CORPUS
 from support.host import WORK_INPUT
-from support.processes import wait_until
 from support.traces import NamedKernel, cache_entries, files_under, private_folder
 
 KERNEL = NamedKernel()
@@ -81,21 +79,12 @@ def test_a_native_binary_compiles_each_launch_once(driver, project, host, sandbo
         assert launch(product, product.load(origins=origins))
 
 
-def test_a_product_that_never_exits_has_its_launches_cached(pack, host, sandbox, new_sandbox):
+@pytest.mark.parametrize("then", ["release", "load"])
+def test_a_product_that_never_exits_has_its_launches_cached(then, pack, host):
     product = host("pocl3").open(pack)
     program = product.load()
-    (entry,) = cache_entries(sandbox)
-    size = entry.stat().st_size
     assert launch(product, program)
-    wait_until(lambda: entry.stat().st_size > size)
-
-    def a_copy_of_the_cache_serves_the_launch():  # the entry may grow in more than one step
-        elsewhere = new_sandbox()
-        shutil.copytree(sandbox.cache / "clpack", elsewhere.cache / "clpack")
-        probe = host("pocl3", sandbox=elsewhere).open(pack)
-        return not launch(probe, probe.load(origins=["cache"]))
-
-    wait_until(a_copy_of_the_cache_serves_the_launch)
+    product.release(program) if then == "release" else product.load()
     product.kill()
     following = host("pocl3").open(pack)
     assert not launch(following, following.load(origins=["cache"]))

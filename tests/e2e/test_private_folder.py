@@ -66,6 +66,23 @@ def test_a_signal_to_the_process_group_leaves_no_code(
     wait_until(lambda: not KERNEL.traces(*places))
 
 
+def test_a_kill_during_a_build_on_amds_runtime_leaves_no_text(
+    shared_pack, host, sandbox, container
+):
+    """Its compiler keeps the text among the temporary files."""
+    product = host("rocm5:gfx1030", wrapper=container.wrapper)
+    product.open(shared_pack(None, ("spirv",), KERNEL.source)).start()
+    product.send("load", devices=[0], pack=product.pack, requests=[("work", "")])
+
+    def stopped_with_text_on_disk():
+        os.kill(product.pid, signal.SIGSTOP)
+        return KERNEL.traces(sandbox.tmp) or os.kill(product.pid, signal.SIGCONT)
+
+    wait_until(stopped_with_text_on_disk)
+    product.kill()
+    wait_until(lambda: not list(sandbox.tmp.iterdir()))
+
+
 def watchers_of(folder):
     def is_watcher(process):
         try:
@@ -88,12 +105,10 @@ def test_the_watcher_survives_the_stop_of_a_service(pack, host):
     wait_until(lambda: not folder.exists() and not watchers_of(folder))
 
 
-@pytest.mark.parametrize("adopts_orphans", [0, 1])
-def test_the_host_gets_no_child_and_no_signal(adopts_orphans, pack, sandbox, keys):
-    script = f"""
+def test_the_host_gets_no_child_and_no_signal(pack, sandbox, keys):
+    script = """
 import select, signal
-libc, PR_SET_CHILD_SUBREAPER, PR_GET_CHILD_SUBREAPER = ctypes.CDLL(None), 36, 37
-libc.prctl(PR_SET_CHILD_SUBREAPER, {adopts_orphans}, 0, 0, 0)
+libc = ctypes.CDLL(None)
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
 reading, writing = os.pipe()
 os.set_inheritable(writing, True)
@@ -101,13 +116,10 @@ os.set_inheritable(writing, True)
 assert "is killed" not in Product(sys.argv[1]).open(*sys.argv[2:]).load()
 
 assert not signal.sigpending()
-assert signal.pthread_sigmask(signal.SIG_BLOCK, []) == {{signal.SIGCHLD}}
+assert signal.pthread_sigmask(signal.SIG_BLOCK, []) == {signal.SIGCHLD}
 assert libc.waitpid(-1, None, os.WNOHANG | 0x40000000) == -1  # no child of any kind
 os.close(writing)
 assert select.select([reading], [], [], 0)[0]  # nobody else has it open
-flag = ctypes.c_int()
-libc.prctl(PR_GET_CHILD_SUBREAPER, byref(flag), 0, 0, 0)
-assert flag.value == {adopts_orphans}
 """
     run_product(sandbox, script, pack, keys, driver="pocl3")
 

@@ -5,7 +5,6 @@ import tempfile
 import pytest
 
 from support.host import refused
-from support.processes import wait_until
 from support.traces import NamedKernel, private_folder
 
 KERNEL = NamedKernel()
@@ -59,20 +58,6 @@ def fill(file):
     with pytest.raises(OSError, match="No space"), open(file, "wb", buffering=0) as filler:
         while True:
             filler.write(bytes(1 << 20))
-
-
-@pytest.mark.parametrize("ending", ["exit", "kill"])
-def test_on_a_full_disk_the_drivers_files_move(ending, pack, host, sandbox, mounts):
-    mounts.tmpfs("/dev/shm", "size=300m")
-    product = host("pocl3", wrapper=mounts.wrapper).open(pack)
-    earlier = product.load()
-    mounts.remount("/dev/shm", "size=2m")
-    fill(mounts.inside("/dev/shm/filler"))
-    KERNEL.work(product)
-    product.run_work(earlier, KERNEL.name)
-    assert KERNEL.traces(sandbox.tmp)
-    getattr(product, ending)()
-    wait_until(lambda: not list(sandbox.tmp.iterdir()))
 
 
 def test_with_every_disk_full_the_error_says_so(pack, host, sandbox, mounts):

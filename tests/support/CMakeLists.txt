@@ -11,6 +11,8 @@ target_link_libraries(clpack-test-host PRIVATE clpack OpenCL::OpenCL nlohmann_js
 
 add_library(clpack-test-layer MODULE layer/control.cpp layer/layer.cpp)
 target_include_directories(clpack-test-layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(clpack-test-layer PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(clpack-test-layer PRIVATE LINKER:-z,nodelete)
 
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)

@@ -1,4 +1,4 @@
-"""Controls clpack-test-layer, which sits between a process and a real driver."""
+"""Controls clpack-test-layer, a driver that stands in front of a real one."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -45,13 +45,12 @@ class Layer:
         self._loaded = False
         self.reset()
 
-    def variables(self):
-        """What puts the layer into a process."""
+    def wrap(self, library):
+        """The library and the variables that show a process this in place of a driver's library."""
         self.used = True
-        return {
-            "OPENCL_LAYERS": built("lib/libclpack-test-layer.so"),
-            "CLPACK_LAYER_DIR": self.folder,
-        }
+        own = built("lib/libclpack-test-layer.so")
+        names = {"LIBRARY": own, "DRIVER": library, "DIR": self.folder}
+        return own, {f"CLPACK_LAYER_{name}": value for name, value in names.items()}
 
     def reset(self):
         """Drops the rules, and the record of calls."""
@@ -83,7 +82,7 @@ class Layer:
         self._set(f"info {number}", f"info-{number}")
 
     def assert_loaded(self):
-        """The loader silently skips a layer that it cannot load."""
+        """The loader silently skips a driver that it cannot load."""
         self._loaded = self._loaded or "\tloaded\t" in (self.folder / "calls").read_text()
         assert self._loaded, "no process has loaded the test layer"
 

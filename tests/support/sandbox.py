@@ -47,13 +47,15 @@ class Sandbox:
         `env` has the last word, and a value of None there unsets the variable.
         """
         variables = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
-        vendors = self.root / "vendors" / (driver or "none")
+        vendors = self.root / "vendors" / ((driver or "none") + ("-wrapped" if layer else ""))
         vendors.mkdir(parents=True, exist_ok=True)
         for name in driver.split("+") if driver else ():
             found = self._driver(name)
+            library, wrapping = layer.wrap(found.library) if layer else (found.library, {})
             icd = vendors / f"{name}.icd"
             if not icd.exists():
-                icd.write_text(found.library + "\n")
+                icd.write_text(f"{library}\n")
+            variables |= wrapping
             variables |= found.variables
         variables |= {
             "PATH": TOOL_PATH,
@@ -62,7 +64,7 @@ class Sandbox:
             "TMPDIR": self.tmp,
             "OCL_ICD_VENDORS": f"{vendors}/",  # the CUDA toolkit's loader needs the slash
         }
-        variables |= (layer.variables() if layer else {}) | (env or {})
+        variables |= env or {}
         return {name: str(value) for name, value in variables.items() if value is not None}
 
     def run(self, *command, driver=None, layer=None, env=None, status=0, **options):

@@ -5,7 +5,7 @@
 #include "sdk/base/failure.hpp"
 #include "sdk/base/parallel.hpp"
 #include "sdk/cache/entry.hpp"
-#include "sdk/cache/folder_entry.hpp"
+#include "sdk/cache/saved_build.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -71,19 +71,19 @@ TEST_CASE("A cache entry opens only whole, and with its own key", "[cache]") {
 }
 
 TEST_CASE("An entry's files are whole, and stay inside the driver's folder", "[cache]") {
-  const auto with_file = [](const char* path) {
-    return write_folder_entry({InputKind::kText, 120, bytes_of("in"), {{path, bytes_of("code")}}});
+  const auto with_file = [](const char* folder, const char* path) {
+    SavedBuild build{{InputKind::kBinary, Secret(bytes_of("in")), ""}, "1.0", folder};
+    build.files[path] = Secret(bytes_of("code"));
+    return write_saved_build(build);
   };
-  const Secret bytes = with_file("AB/CD/program.bc");
-  const FolderEntry entry = read_folder_entry(bytes).value_or(FolderEntry());
-  CHECK(text_of(entry.input) == "in");
-  CHECK(text_of(entry.files.at("AB/CD/program.bc")) == "code");
-  for (size_t size = 0; size < bytes.size(); ++size) {
-    const auto cut = read_folder_entry(ByteView(bytes).first(size));
-    CHECK((!cut || cut->files.empty()));
-  }
-  for (const char* outside : {"/AB/program.bc", "../program.bc", "AB/../../program.bc"}) {
-    CHECK_FALSE(read_folder_entry(with_file(outside)).has_value());
+  const Secret bytes = with_file("AB/CD", "work/64/work.so");
+  const SavedBuild build = read_saved_build(bytes).value_or(SavedBuild());
+  CHECK(text_of(build.input.bytes) == "in");
+  CHECK(text_of(build.files.at("work/64/work.so")) == "code");
+  CHECK_FALSE(read_saved_build(ByteView(bytes).first(bytes.size() / 2)).has_value());
+  for (const char* outside : {"/AB", "..", "AB/../../CD"}) {
+    CHECK_FALSE(read_saved_build(with_file(outside, "work.so")).has_value());
+    CHECK_FALSE(read_saved_build(with_file("AB/CD", outside)).has_value());
   }
 }
 

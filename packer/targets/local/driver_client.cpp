@@ -55,10 +55,10 @@ std::vector<sdk::Device> local_devices() {
 }
 
 Bytes build_on_driver(const sdk::Device& device, const DriverRequest& request) {
-  const WorkerRun worker(device, request.code);
-  write_scratch(worker / "options", request.options);
+  const WorkerRun worker(device, request.input.bytes);
+  write_scratch(worker / "options", request.input.options);
   const std::vector<std::string> build = {request.object ? "compile" : "build",
-                                          std::to_string(static_cast<int>(request.input))};
+                                          std::to_string(static_cast<int>(request.input.kind))};
   if (auto environment = request.earlier_build; !environment.empty()) {
     environment.insert(request.environment.begin(), request.environment.end());
     worker.start(build, std::move(environment));
@@ -71,7 +71,7 @@ std::vector<std::string> load_on_driver(const sdk::Device& device, schema::Form 
                                         ByteView payload, const std::string& options) {
   const WorkerRun worker(device, payload);
   write_scratch(worker / "options", options);
-  worker.start({"load", std::to_string(static_cast<int>(form))});
+  worker.start({"load", std::to_string(static_cast<int>(sdk::input_kind_of(form)))});
   const std::string list = read_text(worker / "kernels");
   const std::vector<std::string_view> names = sdk::split(list, "\n");
   return {names.begin(), names.end()};

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "packer/model/job.hpp"
-#include "sdk/drivers/device.hpp"
+#include "sdk/drivers/driver_input.hpp"
 
 namespace clpack::packer {
 
@@ -18,13 +18,9 @@ class DriverRefusal : public Error {
 
 std::vector<sdk::Device> local_devices();
 
-// Text is translated SPIR-V, or a MacroProbe's source. A vendor's source never goes to a driver.
-enum class DriverInput : uint8_t { Text, Spirv };
-
 struct DriverRequest {
-  DriverInput input = DriverInput::Text;
-  Bytes code{};
-  std::string options{};
+  // Text is translated SPIR-V, or a MacroProbe's source. A vendor's source never goes to a driver.
+  sdk::DriverInput input;
   bool object = false;  // clCompileProgram in place of clBuildProgram
   std::map<std::string, std::string> environment{};
 

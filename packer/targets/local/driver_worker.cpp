@@ -1,7 +1,7 @@
-// clpack driver-worker FOLDER devices | build INPUT | compile INPUT | load FORM
+// clpack driver-worker FOLDER devices | build KIND | compile KIND | load KIND
 //
-// It reads the files `device`, `code` and `options` in FOLDER, and writes `devices`, or `binary`
-// and `kernels`, or `refusal`.
+// It reads the files `device`, `code` and `options` in FOLDER, and writes `devices`, `binary`,
+// `kernels` or `refusal`.
 #include <cstdio>
 #include <cstdlib>
 
@@ -19,8 +19,8 @@ namespace {
 // The worker's process ends with its one request, so nothing here is released.
 class WorkerSession {
  public:
-  explicit WorkerSession(const Path& folder)
-      : code_(read_bytes(folder / "code")), options_(read_text(folder / "options")) {
+  WorkerSession(const Path& folder, sdk::InputKind kind)
+      : input_{kind, sdk::Secret(read_bytes(folder / "code")), read_text(folder / "options")} {
     const sdk::Device wanted = parse_device_list(read_text(folder / "device"), "device").at(0);
     for (cl_device_id id : sdk::all_devices()) {
       if (device_ == nullptr && sdk::identify(id) == wanted) device_ = id;
@@ -31,29 +31,17 @@ class WorkerSession {
     sdk::check_opencl(error, "clCreateContext");
   }
 
-  cl_program load(schema::Form form) const {
-    const ByteView payload = code_;
-    return sdk::load_payload(context_, {&device_, 1}, form, {&payload, 1}, options_).release();
-  }
+  cl_program load() const { return sdk::build_input(context_, {&device_, 1}, input_).release(); }
 
-  // Writes the binary, and gives a program that has the kernels.
-  cl_program build(DriverInput input, bool object, const Path& binary) const {
-    cl_program program = create(input);
-    (object ? sdk::compile_program : sdk::build_program)(program, {&device_, 1}, options_);
+  // Writes the binary of the built program, or else of the compiled object.
+  void save(bool object, const Path& binary) const {
+    cl_program program =
+        object ? sdk::compile_input(context_, {&device_, 1}, input_).release() : load();
     write_scratch(binary, sdk::program_binary(program, device_));
-    return object ? sdk::link_program(context_, program, {&device_, 1}, "").release() : program;
   }
 
  private:
-  cl_program create(DriverInput input) const {
-    const ByteView code = code_;
-    if (input == DriverInput::Spirv)
-      return sdk::program_from_spirv(context_, device_, code).release();
-    return sdk::program_from_text(context_, code).release();
-  }
-
-  Bytes code_;
-  std::string options_;
+  sdk::DriverInput input_;
   cl_device_id device_ = nullptr;
   cl_context context_ = nullptr;
 };
@@ -89,16 +77,16 @@ void serve_driver_request(const std::vector<std::string>& arguments) {
     write_scratch(folder / "devices", format_device_list(identify_all_devices()));
     return;
   }
-  const int kind = std::stoi(arguments.at(2));
-  const WorkerSession session(folder);
+  const WorkerSession session(folder, static_cast<sdk::InputKind>(std::stoi(arguments.at(2))));
   // Drivers may write files into the working folder. It changes only now that they are loaded,
   // since OCL_ICD_VENDORS may be a relative path.
   std::filesystem::current_path(folder);
   try {
-    cl_program program = verb == "load" ? session.load(static_cast<schema::Form>(kind))
-                                        : session.build(static_cast<DriverInput>(kind),
-                                                        verb == "compile", folder / "binary");
-    write_scratch(folder / "kernels", list_driver_kernels(program));
+    if (verb == "load") {
+      write_scratch(folder / "kernels", list_driver_kernels(session.load()));
+    } else {
+      session.save(verb == "compile", folder / "binary");
+    }
   } catch (const sdk::Refusal& refusal) {
     write_scratch(folder / "refusal", fmt::format("{}\n{}", refusal.what(), refusal.build_log));
   }

@@ -21,14 +21,13 @@
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/identity.hpp"
-#include "sdk/translate/translate.hpp"
 
 namespace clpack::packer {
 namespace {
 
 std::string flag_prefix_of(const sdk::Vendor& vendor) {
   for (const TargetKind* kind : {&nvidia_kind(), &intel_kind()}) {
-    if (kind->name == vendor.name()) return std::string(kind->flag_prefix);
+    if (kind->name == vendor.name) return std::string(kind->flag_prefix);
   }
   return {};
 }
@@ -36,7 +35,7 @@ std::string flag_prefix_of(const sdk::Vendor& vendor) {
 std::string driver_failure_log(const sdk::Device& device, const std::string& source,
                                const std::string& options) {
   try {
-    build_on_driver(device, {.code = {source.begin(), source.end()}, .options = options});
+    build_on_driver(device, {{sdk::InputKind::kText, sdk::Secret(sdk::bytes_of(source)), options}});
     return {};
   } catch (const DriverRefusal& refusal) {
     return refusal.what();
@@ -74,7 +73,7 @@ class LocalToolchain : public Toolchain {
       }
     }
     try {
-      compiled.payloads.push_back(build_from_text(job, module));
+      compiled.payloads.push_back(build(job, module, text_request(module)));
       return compiled;
     } catch (const std::runtime_error& error) {
       compiled.notes.push_back(shortened(error.what()));
@@ -93,7 +92,7 @@ class LocalToolchain : public Toolchain {
     if (may_have_unlisted_features(job.flags)) {
       machine.features.insert(sdk::kOpenClC2Features.begin(), sdk::kOpenClC2Features.end());
     }
-    machine.features.insert(sdk::driver_feature(vendor_.name()));
+    machine.features.insert(sdk::driver_feature(vendor_.name));
     machine.own_macros = [this](Strings names, const Job& asking) {
       // The device has already listed its features.
       std::erase_if(names, [](const auto& name) { return is_feature_macro(name, 300); });
@@ -109,36 +108,23 @@ class LocalToolchain : public Toolchain {
 
   DriverRequest spirv_request(const SpirvModule& module) const {
     try {
-      const sdk::Secret adapted = vendor_.adapt_spirv(sdk::Secret(module.bytes), device_);
-      return {DriverInput::Spirv, {adapted.begin(), adapted.end()}, replay(module.flags)};
+      return {sdk::spirv_input(sdk::Secret(module.bytes), replay(module.flags), device_)};
     } catch (const sdk::Refusal& refusal) {
       throw DriverRefusal(refusal.what());
     }
   }
 
-  Payload build_from_text(const Job& job, const SpirvModule& module) const {
-    const sdk::Translation translation = vendor_.translate(module.bytes, device_);
-    const auto build_as = [&](bool opencl_c_3) {
-      const Flags flags = route_flags(module.flags, flag_prefix_of(vendor_));
-      return build(job, module,
-                   {DriverInput::Text,
-                    {translation.text.begin(), translation.text.end()},
-                    vendor_.text_options(device_, translation.language,
-                                         replay_options(flags, opencl_c_3), opencl_c_3)});
-    };
-    try {
-      return build_as(device_.features.contains(version_feature(300)));
-    } catch (const DriverRefusal&) {
-      if (!may_have_unlisted_features(module.flags)) throw;
-      return build_as(false);
-    }
+  DriverRequest text_request(const SpirvModule& module) const {
+    std::vector<std::string_view> needs(module.needs.begin(), module.needs.end());
+    if (may_have_unlisted_features(module.flags)) needs.emplace_back("CL_VERSION_2_0");
+    return {sdk::text_input(module.bytes, replay(module.flags), needs, device_)};
   }
 
   Payload build(const Job& job, const SpirvModule& module, DriverRequest request) const {
-    const bool is_pocl = &vendor_ == &sdk::pocl_vendor();
+    const bool is_pocl = &vendor_ == &sdk::kPocl;
     if (is_pocl) specialize_for_pocl(request, module, job);
     Payload payload;
-    if (&vendor_ == &sdk::nvidia_vendor()) {
+    if (&vendor_ == &sdk::kNvidia) {
       payload = payload_from_nvidia_driver(target_, device_, build_on_driver(device_, request), job,
                                            tools_);
     }

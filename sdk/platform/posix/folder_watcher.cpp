@@ -5,16 +5,13 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 
 #include "sdk/platform/posix/descriptor.hpp"
-#include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
 #include "sdk/platform/process_folder.hpp"
 
@@ -57,7 +54,6 @@ struct WatcherLaunch {
   std::array<int, kFirstUnusedDescriptor> descriptors;  // to become 0, 1, 2 and 3
   const posix_spawnattr_t* attributes;
   const char* const* arguments;
-  int products_cpu = ::sched_getcpu();
 };
 
 void close_unused_descriptors() {
@@ -66,15 +62,6 @@ void close_unused_descriptors() {
 #endif
   const long end = std::min(::sysconf(_SC_OPEN_MAX), 1L << 16);
   for (long number = kFirstUnusedDescriptor; number < end; ++number) ::syscall(SYS_close, number);
-}
-
-// Otherwise the shell often starts on the product's CPU, and keeps it for half a millisecond. The
-// kernel refuses if that is the only one.
-void keep_off_cpu(int cpu) {
-  cpu_set_t allowed;
-  if (cpu < 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  CPU_CLR(cpu, &allowed);
-  ::sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 // Runs in a process that shares the product's memory, and ends at once so that the watcher is an
@@ -89,7 +76,6 @@ void keep_off_cpu(int cpu) {
     if (::syscall(SYS_dup3, copies[i], i, 0) < 0) return 1;
   }
   close_unused_descriptors();
-  keep_off_cpu(launch.products_cpu);
   if (::setsid() < 0 || ::chdir("/") != 0) return 1;
   static constexpr std::array<const char*, 2> kVariables = {"PATH=/usr/bin:/bin", nullptr};
   pid_t watcher = 0;
@@ -99,31 +85,23 @@ void keep_off_cpu(int cpu) {
 }
 
 // The launcher has no exit signal, so the host gets no SIGCHLD and its own waits do not see it.
-bool run_launcher(WatcherLaunch launch, MutableBytes stack) {
+void run_launcher(WatcherLaunch launch, MutableBytes stack) {
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  int adopts_orphans = 0;
-  ::prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans);
-  if (adopts_orphans != 0) ::prctl(PR_SET_CHILD_SUBREAPER, 0);
-
   const pid_t launcher =
       clpack_clone(launch_watcher, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &launch);
-  int status = -1;
-  if (launcher > 0) ::waitpid(launcher, &status, static_cast<int>(__WCLONE));
-
-  if (adopts_orphans != 0) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (launcher > 0) ::waitpid(launcher, nullptr, static_cast<int>(__WCLONE));
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return status == 0;
 }
 
 }  // namespace
 
-bool start_folder_watcher(const Path& folder) {
+void start_folder_watcher(const Path& folder) {
   // When a container's first process ends, the kernel kills all the others.
-  if (::getpid() == 1) return false;
-  if (::access("/usr/bin/flock", X_OK) != 0 && ::access("/bin/flock", X_OK) != 0) return false;
+  if (::getpid() == 1) return;
+  if (::access("/usr/bin/flock", X_OK) != 0 && ::access("/bin/flock", X_OK) != 0) return;
   const Descriptor lock(lock_file_of(folder), O_RDONLY | O_NOFOLLOW);
   const Descriptor nowhere("/dev/null", O_WRONLY);
   const Descriptor itself(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
@@ -149,27 +127,10 @@ bool start_folder_watcher(const Path& folder) {
   ::sigaddset(&signals, SIGCHLD);
   ::posix_spawnattr_setsigdefault(&attributes, &signals);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  const bool started = run_launcher(
+  run_launcher(
       {{lock.get(), nowhere.get(), nowhere.get(), itself.get()}, &attributes, arguments.data()},
       stack);
   ::posix_spawnattr_destroy(&attributes);
-  return started;
-}
-
-bool is_inherited_by_a_program(const Path& folder) {
-  constexpr uint64_t kLargestEnvironment = uint64_t{8} << 20;
-  return std::ranges::any_of(entries_of("/proc"), [&](const Path& process) {
-    const std::string name = process.filename();
-    pid_t id = 0;
-    std::from_chars(name.data(), name.data() + name.size(), id);
-    try {
-      return id > ::getpid() &&
-             contains(text_of(read_file(process / "environ", kLargestEnvironment)),
-                      folder.native() + '/');
-    } catch (const Failure&) {
-      return false;  // it has ended, or is another user's
-    }
-  });
 }
 
 }  // namespace clpack::sdk
@@ -178,8 +139,7 @@ bool is_inherited_by_a_program(const Path& folder) {
 
 namespace clpack::sdk {
 
-bool start_folder_watcher(const Path& /*folder*/) { return false; }
-bool is_inherited_by_a_program(const Path& /*folder*/) { return false; }
+void start_folder_watcher(const Path& /*folder*/) {}
 
 }  // namespace clpack::sdk
 

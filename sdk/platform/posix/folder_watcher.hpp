@@ -8,11 +8,9 @@ namespace clpack::sdk {
 // A folder is renamed with this suffix just before it is removed.
 constexpr std::string_view kRemovedFolderSuffix = "-gone";
 
-// The watcher waits until nobody holds the folder's lock. It is not this process's child, and has
-// none of its memory, descriptors or environment. False if this system cannot run one.
-bool start_folder_watcher(const Path& folder);
-
-// Whether a running program was started with a variable that points into the folder.
-bool is_inherited_by_a_program(const Path& folder);
+// The watcher waits until nobody holds the folder's lock, and meanwhile holds a lock on the folder
+// itself. It has none of this process's memory, descriptors or environment, and is not its child
+// unless this process adopts orphans. Does nothing if this system cannot run one.
+void start_folder_watcher(const Path& folder);
 
 }  // namespace clpack::sdk

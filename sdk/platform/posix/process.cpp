@@ -4,10 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <new>
-#include <string_view>
-#include <thread>
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -21,32 +18,49 @@
 namespace clpack::sdk {
 namespace {
 
-std::string without_folders(const char* path) {
-  const std::string_view text = path != nullptr ? path : "";
-  return std::string(text.substr(text.rfind('/') + 1));
-}
-
-}  // namespace
-
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> names;
+std::vector<std::string> library_paths() {
+  std::vector<std::string> paths;
 #ifdef __APPLE__
-  for (uint32_t i = 0; i < _dyld_image_count(); ++i) {
-    names.push_back(without_folders(_dyld_get_image_name(i)));
-  }
+  for (uint32_t i = 0; const char* path = _dyld_get_image_name(i); ++i) paths.emplace_back(path);
 #else
   // No exception may pass through the dynamic linker, which holds a lock meanwhile.
-  const auto add_name = [](dl_phdr_info* library, size_t /*size*/, void* list) {
+  const auto add_path = [](dl_phdr_info* library, size_t /*size*/, void* list) {
     try {
-      static_cast<std::vector<std::string>*>(list)->push_back(without_folders(library->dlpi_name));
+      static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
       return 0;
     } catch (const std::bad_alloc&) {
       return 1;
     }
   };
-  if (::dl_iterate_phdr(add_name, &names) != 0) throw std::bad_alloc();
+  if (::dl_iterate_phdr(add_path, &paths) != 0) throw std::bad_alloc();
 #endif
+  return paths;
+}
+
+}  // namespace
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> names = library_paths();
+  for (std::string& name : names) name.erase(0, name.rfind('/') + 1);
   return names;
+}
+
+bool is_inside_a_library(const void* address) {
+  Dl_info library{};
+  return ::dladdr(address, &library) != 0;
+}
+
+bool is_exported_like_opencl(const char* symbol) {
+  bool is_found = ::dlsym(RTLD_DEFAULT, symbol) != nullptr;
+  for (const std::string& path : library_paths()) {
+    if (path.find("OpenCL", path.rfind('/') + 1) == std::string::npos) continue;
+    void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) continue;
+    is_found = is_found || ::dlsym(library, symbol) != nullptr;
+    ::dlclose(library);
+  }
+  ::dlerror();  // the host must not see our failures
+  return is_found;
 }
 
 bool has_raised_privileges() {
@@ -66,24 +80,8 @@ void stay_loaded() {
   if (::dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr) ::dlerror();
 }
 
-bool start_background_thread(std::function<void()> work) {
-  stay_loaded();
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = true;
-  try {
-    std::thread(std::move(work)).detach();
-  } catch (const std::exception&) {
-    started = false;
-  }
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return started;
-}
-
-void around_forks(void (*before)(), void (*in_parent)(), void (*in_child)()) {
-  if (::pthread_atfork(before, in_parent, in_child) != 0) throw std::bad_alloc();
+void in_each_fork(void (*work)()) {
+  if (::pthread_atfork(nullptr, nullptr, work) != 0) throw std::bad_alloc();
 }
 
 }  // namespace clpack::sdk

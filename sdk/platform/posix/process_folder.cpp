@@ -1,18 +1,20 @@
 #include "sdk/platform/process_folder.hpp"
 
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
-#include <map>
 
+#include "sdk/platform/environment.hpp"
 #include "sdk/platform/posix/descriptor.hpp"
-#include "sdk/platform/posix/folder_roots.hpp"
 #include "sdk/platform/posix/folder_watcher.hpp"
 #include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
@@ -32,7 +34,6 @@ struct HeldFolder {
   Path path;
   FileLock::Held lock;
   void* mapping = MAP_FAILED;
-  const HeldFolder* earlier = nullptr;
 
   // Only a folder that was tried and rejected is destroyed. One in use stays in `held_folder`.
   ~HeldFolder() {
@@ -49,14 +50,36 @@ struct HeldFolder {
   ProcessFolder identity() const { return {path, concat(lock->handle())}; }
 };
 
-// The newest of a list, which has a second folder only if the first was removed or filled up. Never
-// destroyed: it is needed after the static destructors.
-std::atomic<const HeldFolder*> held_folder = nullptr;
+// Never destroyed: it is needed after the static destructors.
+std::atomic<HeldFolder*> held_folder = nullptr;
 
-// Whether each folder's watcher could be started.
-std::map<Path, bool>& folder_watchers() {
-  static auto* const watchers = new std::map<Path, bool>;
-  return *watchers;
+std::atomic<bool> has_forked = false;
+
+// One try is enough: a sandbox that killed a watcher would kill the next one too.
+std::atomic<bool> has_started_watcher = false;
+
+// The places where the folder may be made, best first: those in memory, then those on a disk.
+std::vector<Path> process_folder_roots() {
+  std::vector<Path> roots;
+  const auto add = [&](const Path& root) {
+    if (root.is_absolute() && std::ranges::find(roots, root) == roots.end()) roots.push_back(root);
+  };
+  const bool trusts_environment = !has_raised_privileges();
+  add("/dev/shm");
+  if (trusts_environment) add(environment_variable("XDG_RUNTIME_DIR"));
+  if (trusts_environment) add(environment_variable("TMPDIR"));
+  add("/tmp");
+  add("/var/tmp");
+  if (trusts_environment) add(user_cache_folder());
+  return roots;
+}
+
+// Whether other users cannot rename or remove what this user makes there.
+// In a user namespace the system's folders have no known owner, so only the mode is checked.
+bool guards_its_entries(const Path& root) {
+  struct stat status{};
+  return ::stat(root.c_str(), &status) == 0 &&
+         ((status.st_mode & (S_IWGRP | S_IWOTH)) == 0 || (status.st_mode & S_ISVTX) != 0);
 }
 
 struct FolderNeeds {
@@ -113,12 +136,6 @@ bool has_child_processes() {
   return ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-// A program that was started before the drivers read their settings has the folder's name too.
-bool may_serve_another_program(const Path& folder) {
-  const bool has_drivers_files = entries_of(folder, 2).size() > 1;
-  return (has_drivers_files || has_child_processes()) && is_inherited_by_a_program(folder);
-}
-
 void release_folder(const HeldFolder& folder) {
   const Path& path = folder.path;
   // Closed, not unlocked: a fork may still share the lock. The last process removes the folder.
@@ -129,7 +146,11 @@ void release_folder(const HeldFolder& folder) {
   // Shared, because the watcher may hold a shared lock already. It fails while a fork is running.
   const Descriptor lock(lock_file_of(path), O_RDONLY | O_NOFOLLOW);
   if (!lock || ::flock(lock.get(), LOCK_SH | LOCK_NB) != 0) return;
-  if (may_serve_another_program(path) && remove_after_any_death(path)) return;
+  // A child may have inherited a variable that points here. The watcher looks before it removes.
+  if (has_child_processes()) {
+    remove_after_any_death(path);
+    if (is_watched(path)) return;
+  }
   // Moved aside first, so that a driver's thread cannot add files behind the removal.
   const Path aside = concat(path.native(), kRemovedFolderSuffix);
   if (std::rename(path.c_str(), aside.c_str()) == 0) remove_quietly(aside);
@@ -137,9 +158,7 @@ void release_folder(const HeldFolder& folder) {
 }
 
 void release_process_folder() noexcept try {
-  for (const HeldFolder* folder = held_folder; folder != nullptr; folder = folder->earlier) {
-    release_folder(*folder);
-  }
+  release_folder(*held_folder);
 } catch (const std::exception&) {
   return;  // the watcher or the next start removes it
 }
@@ -155,22 +174,10 @@ void release_process_folder() noexcept try {
 }
 
 const HeldFolder& hold_until_exit(std::unique_ptr<HeldFolder> folder) {
-  folder->earlier = held_folder;
   held_folder = folder.release();
   stay_loaded();
+  ::pthread_atfork([] { has_forked = true; }, nullptr, nullptr);
   return *held_folder;
-}
-
-void copy_folder(const Path& from, const Path& to) {
-  make_private_folders(to);
-  for (const Path& entry : entries_of(from)) {
-    std::error_code ignored;  // the driver makes a missing file again
-    if (std::filesystem::is_directory(entry, ignored)) {
-      copy_folder(entry, to / entry.filename());
-    } else {
-      std::filesystem::copy_file(entry, to / entry.filename(), ignored);
-    }
-  }
 }
 
 }  // namespace
@@ -199,27 +206,26 @@ std::optional<ProcessFolder> remake_if_removed(const Path& folder) {
   auto remade = std::make_unique<HeldFolder>();
   remade->path = folder;
   if (!remade->take_lock(PROT_READ)) fail_io("lock", folder);
-  folder_watchers().erase(folder);  // an earlier watcher does not know the new lock
+  has_started_watcher = false;  // an earlier watcher does not know the new lock
   return hold_until_exit(std::move(remade)).identity();
 }
 
-bool remove_after_any_death(const Path& folder) {
-  bool& is_watched = folder_watchers()[folder];
-  if (!is_watched) is_watched = start_folder_watcher(folder);
-  return is_watched;
+bool is_shared_with_a_fork() { return has_forked; }
+
+bool is_watched(const Path& folder) {
+  const Descriptor itself(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  return itself && ::flock(itself.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-void move_to_a_larger_disk(const Path& part) {
-  for (const Path& root : process_folder_roots()) {
-    std::unique_ptr<HeldFolder> larger = try_root(root, {kRoomInRoot, PROT_READ | PROT_EXEC});
-    if (!larger) continue;
-    const Path moved = hold_until_exit(std::move(larger)).path / part.filename();
-    remove_after_any_death(moved.parent_path());
-    copy_folder(part, moved);
-    remove_quietly(part);
-    if (::symlink(moved.c_str(), part.c_str()) != 0) fail_io("link", part);
-    return;
-  }
+void remove_after_any_death(const Path& folder) {
+  if (!has_started_watcher.exchange(true)) start_folder_watcher(folder);
+}
+
+bool has_room(const Path& folder, uint64_t bytes) {
+  struct statvfs space{};
+  if (::statvfs(folder.c_str(), &space) != 0) return false;
+  const bool is_unlimited = space.f_blocks == 0;
+  return is_unlimited || uint64_t{space.f_bavail} * space.f_frsize >= bytes;
 }
 
 bool is_held_here(const ProcessFolder& folder) {

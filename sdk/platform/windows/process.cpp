@@ -5,11 +5,13 @@
 // After windows.h, which it needs.
 #include <psapi.h>
 
-#include <thread>
+#include <algorithm>
 
 namespace clpack::sdk {
 
-std::vector<std::string> loaded_libraries() {
+namespace {
+
+std::vector<HMODULE> loaded_modules() {
   std::vector<HMODULE> modules;
   for (DWORD needed = sizeof(HMODULE); needed > modules.size() * sizeof(HMODULE);) {
     modules.resize(needed / sizeof(HMODULE));
@@ -17,8 +19,25 @@ std::vector<std::string> loaded_libraries() {
       fail(CLPACK_ERROR_IO, "cannot list the process's libraries");
     }
   }
+  return modules;
+}
+
+}  // namespace
+
+bool is_inside_a_library(const void* address) {
+  MEMORY_BASIC_INFORMATION region{};
+  return ::VirtualQuery(address, &region, sizeof region) != 0 && region.Type == MEM_IMAGE;
+}
+
+bool is_exported_like_opencl(const char* symbol) {
+  return std::ranges::any_of(loaded_modules(), [&](HMODULE module) {
+    return ::GetProcAddress(module, symbol) != nullptr;
+  });
+}
+
+std::vector<std::string> loaded_libraries() {
   std::vector<std::string> names;
-  for (const HMODULE module : modules) {
+  for (const HMODULE module : loaded_modules()) {
     std::array<wchar_t, MAX_PATH> name{};
     const DWORD length =
         ::K32GetModuleBaseNameW(::GetCurrentProcess(), module, name.data(), MAX_PATH);
@@ -42,14 +61,6 @@ void stay_loaded() {
   pin_module_at(&kInThisModule);
 }
 
-bool start_background_thread(std::function<void()> work) try {
-  stay_loaded();
-  std::thread(std::move(work)).detach();
-  return true;
-} catch (const std::system_error&) {
-  return false;
-}
-
-void around_forks(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
+void in_each_fork(void (* /*work*/)()) {}
 
 }  // namespace clpack::sdk

@@ -69,13 +69,13 @@ ProcessFolder make_process_folder() {
 
 bool is_held_here(const ProcessFolder& folder) { return folder.proof == process_identity(); }
 
+bool is_shared_with_a_fork() { return false; }
+
 // Windows lets no cleaner remove a folder with an open file in it.
 std::optional<ProcessFolder> remake_if_removed(const Path& /*folder*/) { return std::nullopt; }
 
-bool remove_after_any_death(const Path& /*folder*/) { return false; }
-
-// A link needs a privilege here.
-void move_to_a_larger_disk(const Path& /*part*/) {}
+void remove_after_any_death(const Path& /*folder*/) {}
+bool is_watched(const Path& /*folder*/) { return false; }
 
 bool has_room(const Path& folder, uint64_t bytes) {
   ULARGE_INTEGER available{};

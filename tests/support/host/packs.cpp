@@ -54,6 +54,7 @@ Json open_pack(State& state, const Json& request) {
   options.min_release = request.value("min_release", uint64_t{0});
   options.interface_number = request.value("interface_number", 0U);
   options.allow_driver_caches = request.value("allow_driver_caches", false);
+  options.allow_tracing = request.value("allow_tracing", false);
   options.cache = request.value("cache", true);
   options.cache_folder = request.value("cache_folder", "");
   options.cache_limit = request.value("cache_limit", uint64_t{0});

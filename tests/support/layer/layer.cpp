@@ -1,5 +1,11 @@
-// An OpenCL layer that watches what reaches a real driver, and makes that driver misbehave.
-#include <CL/cl_layer.h>
+// A driver that stands for the real one in CLPACK_LAYER_DRIVER. It watches what reaches that
+// driver, and makes it misbehave. An OpenCL layer could not, since the SDK goes past layers.
+//
+// It hands out the real driver's objects, and puts its hooks into their dispatch table.
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -183,7 +189,6 @@ void install_hooks() {
   hooks.clGetProgramInfo = program_info;
 
 #define WATCH(name) hooks.name = watched<__LINE__>(#name, hooks.name)
-  WATCH(clGetPlatformIDs);
   WATCH(clGetPlatformInfo);
   WATCH(clGetDeviceIDs);
   WATCH(clGetDeviceInfo);
@@ -194,7 +199,6 @@ void install_hooks() {
   WATCH(clCreateProgramWithSource);
   WATCH(clCreateProgramWithBinary);
   WATCH(clCreateProgramWithIL);
-  WATCH(clSetProgramSpecializationConstant);
   WATCH(clBuildProgram);
   WATCH(clCompileProgram);
   WATCH(clLinkProgram);
@@ -207,6 +211,43 @@ void install_hooks() {
   WATCH(clGetKernelWorkGroupInfo);
   WATCH(clReleaseKernel);
 #undef WATCH
+  // These two may mark the table as one of cl_khr_icd 2, whose slots a caller need not use.
+  hooks.clGetPlatformIDs = nullptr;
+  hooks.clUnloadCompiler = nullptr;
+}
+
+void* real_function(const char* name) {
+  static void* const library = dlopen(std::getenv("CLPACK_LAYER_DRIVER"), RTLD_LAZY);
+  if (library == nullptr) std::abort();
+  const auto find =
+      reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
+  return find(name);
+}
+
+void take_over(cl_platform_id platform) {
+  // The table of an older driver ends here.
+  constexpr size_t kSize = offsetof(cl_icd_dispatch, clCreateProgramWithIL) + sizeof(void*);
+  char* table = *reinterpret_cast<char**>(platform);
+  std::memcpy(&driver, table, kSize);
+  install_hooks();
+  const size_t into_page = reinterpret_cast<uintptr_t>(table) % getpagesize();
+  mprotect(table - into_page, into_page + kSize, PROT_READ | PROT_WRITE);
+  std::memcpy(table, &hooks, kSize);
+  record("loaded", CL_SUCCESS);
+}
+
+cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  const auto real =
+      reinterpret_cast<decltype(&list_platforms)>(real_function("clIcdGetPlatformIDsKHR"));
+  const cl_int error = real(room, platforms, count);
+  if (error == CL_SUCCESS && room > 0 && driver.clGetPlatformInfo == nullptr)
+    take_over(platforms[0]);
+  return error;
+}
+
+cl_int platform_info(cl_platform_id platform, cl_uint name, size_t size, void* value,
+                     size_t* size_out) {
+  return driver.clGetPlatformInfo(platform, name, size, value, size_out);
 }
 
 }  // namespace
@@ -216,23 +257,9 @@ extern "C" [[gnu::visibility("default")]] bool is_inside_opencl() {
   return layer::calls_under_way > 0;
 }
 
-extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info param_name,
-                                                                size_t param_value_size,
-                                                                void* param_value,
-                                                                size_t* param_value_size_ret) {
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  return layer::answer({reinterpret_cast<const char*>(&version), sizeof version}, param_value_size,
-                       param_value, param_value_size_ret);
-}
-
-extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(
-    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
-    const cl_icd_dispatch** layer_dispatch_ret) {
-  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof(cl_icd_dispatch) / sizeof(void*));
-  std::memcpy(&layer::driver, target_dispatch, *num_entries_ret * sizeof(void*));
-  layer::install_hooks();
-  *layer_dispatch_ret = &layer::hooks;
-  layer::record("loaded", CL_SUCCESS);
-  return CL_SUCCESS;
+extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(
+    const char* func_name) {
+  const std::string_view name = func_name;
+  if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(layer::list_platforms);
+  return name == "clGetPlatformInfo" ? reinterpret_cast<void*>(layer::platform_info) : nullptr;
 }

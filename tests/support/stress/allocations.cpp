@@ -176,7 +176,7 @@ int main(int argc, char** argv) {
     expect(product.scenario == "load" || product.scenario == "first_load" || is_drop_in,
            "a known scenario");
     product.start_opencl();
-    void* layer = dlopen(std::getenv("OPENCL_LAYERS"), RTLD_NOW | RTLD_NOLOAD);
+    void* layer = dlopen(std::getenv("CLPACK_LAYER_LIBRARY"), RTLD_NOW | RTLD_NOLOAD);
     expect(layer != nullptr, "the test layer");
     stress::is_inside_opencl = reinterpret_cast<bool (*)()>(dlsym(layer, "is_inside_opencl"));
     if (is_drop_in) {

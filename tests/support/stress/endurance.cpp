@@ -94,10 +94,11 @@ void share_between_threads(Product& product) {
 }
 
 // Prints the origin, the heap's size and the open descriptors after each tenth of the rounds.
-void repeat_rounds(Product& product, int rounds) {
+template <class Round>
+void repeat_rounds(Product& product, int rounds, Round run) {
   product.start_opencl();
   for (int round = 1; round <= rounds; ++round) {
-    expect(product.round() == CLPACK_OK, "a round to succeed");
+    expect(run(round) == CLPACK_OK, "a round to succeed");
     if (round % (rounds / 10) != 0) continue;
     const auto descriptors =
         std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
@@ -105,6 +106,27 @@ void repeat_rounds(Product& product, int rounds) {
     std::printf("%s %zu %td\n", clpack_origin_name(product.origin), heap.uordblks + heap.hblkhd,
                 descriptors);
   }
+}
+
+// Each round loads the kernel "work" with a new value of the constant MYID, or in a new context.
+void repeat_load_kernel(Product& product, int rounds) {
+  clpack_pack* pack = nullptr;
+  expect(product.open(&pack) == CLPACK_OK, "the pack to open");
+  const bool is_for_contexts = product.scenario == "contexts";
+  repeat_rounds(product, rounds, [&](int round) {
+    if (is_for_contexts) {
+      clReleaseContext(product.context);
+      product.start_opencl();
+    }
+    const std::string options = "-DMYID=" + std::to_string(is_for_contexts ? 1 : round);
+    cl_kernel kernel = nullptr;
+    const clpack_status status =
+        clpack_load_kernel(pack, product.context, product.device, "work", "work", options.c_str(),
+                           nullptr, &kernel, nullptr);
+    clpack_release_kernel(kernel);
+    return status;
+  });
+  clpack_close(pack);
 }
 
 // Opens the pack before the host's own first use of OpenSSL, and again after it. Prints the
@@ -135,9 +157,12 @@ int main(int argc, char** argv) try {
   if (product.scenario == "threads") {
     stress::share_between_threads(product);
   } else if (product.scenario == "rounds" && argc == 6) {
-    stress::repeat_rounds(product, std::stoi(argv[5]));
+    stress::repeat_rounds(product, std::stoi(argv[5]), [&](int) { return product.round(); });
+  } else if (argc == 6) {
+    stress::repeat_load_kernel(product, std::stoi(argv[5]));
   } else {
-    stress::expect(product.scenario == "openssl", "threads, rounds or openssl");
+    stress::expect(product.scenario == "openssl",
+                   "threads, rounds, constants, contexts or openssl");
     stress::share_openssl(product);
   }
   if (product.context != nullptr) clReleaseContext(product.context);

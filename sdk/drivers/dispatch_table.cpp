@@ -1,0 +1,90 @@
+// Finds a driver's own functions, so that code goes past whatever sits between it and the host: a
+// replaced loader, a preloaded library or a layer.
+//
+// Under cl_khr_icd, each object of a driver starts with a pointer to that driver's dispatch table.
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "sdk/drivers/opencl.hpp"
+#include "sdk/platform/process.hpp"
+
+namespace clpack::sdk {
+namespace {
+
+// A driver with version 2 of cl_khr_icd has this in its table's first slot. It need not fill the
+// others, and gives its functions by name.
+constexpr auto kIcd2Tag =
+    static_cast<uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
+
+// A table's length cannot be asked. These are the slots that OpenCL 1.2 and 2.1 promise.
+constexpr cl_uint kSlotsOf12 = 108;
+constexpr cl_uint kSlotsOf21 = 139;
+
+struct DriverTables {
+  std::mutex mutex;
+  std::map<const clpack_hook*, OpenCl> by_address;
+};
+
+// Never destroyed, because a host's static destructors may still release programs.
+DriverTables& driver_tables() {
+  alignas(DriverTables) static std::array<std::byte, sizeof(DriverTables)> room;
+  static auto* const tables = new (room.data()) DriverTables;
+  return *tables;
+}
+
+// Null for a handle that is a number, as Apple's platform is.
+const clpack_hook* table_of(const void* object) {
+  constexpr uintptr_t kApplePlatform = 0x7fff0000;
+  constexpr uintptr_t kLowestAddress = 1 << 16;
+  const auto address = reinterpret_cast<uintptr_t>(object);
+  if (address < kLowestAddress || address == kApplePlatform) return nullptr;
+  return *static_cast<const clpack_hook* const*>(object);
+}
+
+std::optional<OpenCl> functions_of(cl_platform_id platform, const clpack_hook* table) {
+  if (reinterpret_cast<uintptr_t>(table[0]) == kIcd2Tag) {
+    const auto find = reinterpret_cast<void*(CL_API_CALL*)(cl_platform_id, const char*)>(
+        opencl().clGetExtensionFunctionAddressForPlatform(platform,
+                                                          "clIcdGetFunctionAddressForPlatformKHR"));
+    if (find != nullptr) {
+      return collect_functions([&](cl_uint, const char* name) { return find(platform, name); });
+    }
+  }
+  const OpenCl oldest = functions_in(table, 2);
+  if (oldest.clGetPlatformInfo == nullptr) return std::nullopt;
+  const std::string version = query_text("clGetPlatformInfo", [&](auto... answer) {
+    return oldest.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, answer...);
+  });
+  if (!version_at_least(version, "1.2")) return std::nullopt;
+  return functions_in(table, version_at_least(version, "2.1") ? kSlotsOf21 : kSlotsOf12);
+}
+
+}  // namespace
+
+// A table counts only if a device shares it with its platform, and it is part of a library of this
+// process. That is not so for a driver that is no ICD, under a layer that gives the host handles of
+// its own, or under Wine, whose drivers are Linux's.
+void find_driver_of(cl_device_id device) {
+  if (&driver_of(device) != &opencl()) return;
+  cl_platform_id platform = platform_of(device);
+  const clpack_hook* table = table_of(platform);
+  if (table == nullptr || table != table_of(device) || !is_inside_a_library(table)) return;
+  const std::optional<OpenCl> functions = functions_of(platform, table);
+  if (!functions || functions->clGetDeviceInfo == nullptr) return;
+  const std::lock_guard lock(driver_tables().mutex);
+  driver_tables().by_address.emplace(table, *functions);
+}
+
+const OpenCl& driver_of(const void* object) {
+  DriverTables& tables = driver_tables();
+  std::unique_lock lock(tables.mutex);
+  if (!tables.by_address.empty()) {
+    const auto found = tables.by_address.find(table_of(object));
+    if (found != tables.by_address.end()) return found->second;
+  }
+  lock.unlock();
+  return opencl();
+}
+
+}  // namespace clpack::sdk
