@@ -44,8 +44,7 @@ class SuspectFinder {
 
   // Kernels' names and string literals are in every payload by design.
   bool is_public_anyway(const audit::Match& match, const Payload& payload) const {
-    std::string_view text = match.text;
-    if (text.ends_with('/')) text.remove_suffix(1);  // PoCL has a folder for each kernel
+    const std::string_view text = match.text;
     for (const auto& kernel : payload.kernels.kernels) {
       if (match.is_certain ? kernel->name == text : sdk::contains(kernel->name, text)) return true;
     }
@@ -59,7 +58,7 @@ class SuspectFinder {
 
 // Compiles the job again with each suspected name renamed by a -D. If the old name is still in the
 // payload and the new one is not, the name comes from the toolchain's own library, and is no leak.
-// PoCL's library has a `map_channels` and a `param_t`, for example.
+// AMD's code objects have a `kernarg_segment_size`, for example.
 void drop_names_from_toolchain(Suspects& suspects, const Job& job, const Toolchain& maker,
                                const SuspectFinder& finder) {
   Job renamed = job;
@@ -104,6 +103,9 @@ Audit::~Audit() = default;
 
 std::vector<std::string> Audit::leaks(const Job& job, const Payload& payload,
                                       const Toolchain* maker) const {
+  // Such a binary cannot be imported, and the driver that built it saw only stripped SPIR-V.
+  const schema::Form form = payload.target.form;
+  if (form == schema::Form::DriverBinary || form == schema::Form::DriverObject) return {};
   const auto defines = std::make_unique<audit::Vocabulary>(job);
   const SuspectFinder finder(*vocabulary_, *defines);
   Suspects suspects;

@@ -14,7 +14,7 @@ class Audit {
   explicit Audit(const Sources& sources);
   ~Audit();
 
-  // Each piece of the source that is in the payload, as in "the name 'lerp3' (in LLVM bitcode)".
+  // Each piece of the source that is in the payload, as in "the name 'lerp3' (in an ELF file)".
   // Any number of threads may call it at once.
   //
   // `maker` is the toolchain that compiled it, if any. When only names are suspected, it compiles

@@ -13,25 +13,20 @@ namespace {
 
 constexpr int kDeepestContainer = 8;
 constexpr uint64_t kCompressedSection = 0x800;
-constexpr uint32_t kIntelDeviceBinary = 0xff000005;
 constexpr uint8_t kSectionSymbol = 3;
 constexpr uint8_t kFileSymbol = 4;
 
-// Intel's older GPU format has three strings for an argument: address space, access and name.
-void find_patch_token_arguments(std::string_view tokens, const Sink& sink) {
-  const auto strings = sdk::split(tokens, std::string_view("\0", 1));
-  for (size_t i = 2; i < strings.size(); ++i) {
-    if (sdk::is_one_of(strings[i - 2], {"__global", "__local", "__constant", "__private"})) {
-      sink({strings[i], Place::argument, "Intel's kernel information"});
-    }
-  }
-}
-
-// Intel's newer GPU format, zebin, describes arguments in YAML.
+// Intel's GPU format, zebin, describes arguments in YAML.
 void find_ze_info_arguments(std::string_view yaml, const Sink& sink) {
   for (const std::string_view name : read_ze_info(yaml).argument_names) {
     sink({name, Place::argument, "Intel's kernel information"});
   }
+}
+
+// Bitcode's text is not aligned to bytes. No compiler puts any in a GPU's binary unless asked to.
+bool starts_with_bitcode(ByteView bytes) {
+  // The magic number, and then the header of the identification block that comes first.
+  return sdk::text_of(bytes).starts_with(std::string_view("BC\xc0\xde\x35\x14\0\0", 8));
 }
 
 class ContainerScanner {
@@ -60,7 +55,7 @@ class ContainerScanner {
 
  private:
   size_t nested(ByteView bytes, int depth) {
-    if (starts_with_bitcode(bytes)) return find_bitcode_strings(bytes, sink_);
+    if (starts_with_bitcode(bytes)) throw Unreadable("embedded LLVM bitcode");
     if (sdk::spirv::starts_with_module(bytes)) return find_spirv_strings(bytes, sink_);
     return elf::has_magic(bytes) ? elf_file(bytes, depth + 1) : 0;
   }
@@ -100,9 +95,7 @@ class ContainerScanner {
     if ((section.flags & kCompressedSection) != 0 || section.name.starts_with(".zdebug")) {
       throw Unreadable("a compressed ELF section");
     }
-    const auto text = sdk::text_of(section.bytes);
-    if (section.type == kIntelDeviceBinary) find_patch_token_arguments(text, sink_);
-    if (section.name == ".ze_info") find_ze_info_arguments(text, sink_);
+    if (section.name == ".ze_info") find_ze_info_arguments(sdk::text_of(section.bytes), sink_);
   }
 
   const Sink& sink_;

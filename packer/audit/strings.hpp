@@ -23,7 +23,7 @@ enum class Place : uint8_t {
 struct Found {
   std::string_view text;  // valid during the call
   Place place;
-  std::string_view container;  // static: "LLVM bitcode"
+  std::string_view container;  // a literal, such as "an ELF file"
 };
 
 using Sink = std::function<void(const Found&)>;
@@ -34,14 +34,11 @@ class Unreadable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Calls `sink` for all the text in `payload` and in any ELF file, bitcode or SPIR-V module that
-// starts anywhere in it. So a wrapper that does not compress (ar, PoCL's) needs no reader.
+// Calls `sink` for all the text in `payload` and in any ELF file or SPIR-V module that starts
+// anywhere in it.
 void find_strings(ByteView payload, const Sink& sink);
 
-bool starts_with_bitcode(ByteView bytes);
-
-// Each of these reads the container at the start of `bytes`, and returns its size.
-size_t find_bitcode_strings(ByteView bytes, const Sink& sink);
+// Reads the module at the start of `bytes`, and returns its size.
 size_t find_spirv_strings(ByteView bytes, const Sink& sink);
 
 }  // namespace clpack::packer::audit

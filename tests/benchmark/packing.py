@@ -121,13 +121,12 @@ def _packing(bench, driver, kernels, portable, native):
         again = [pack(bench, folder, manifest, driver=driver, home=home).whole for _ in range(7)]
     # The binaries were compiled while preparing, when the machine may have been busy.
     native_cpu = json.loads((native / "done.json").read_text())["cpu"]
-    audits = _audit_time(portable), _audit_time(native)
+    audit = _audit_time(portable)
     rows = [
         ["fallback, one job", number(one), ""],
         ["fallback, two jobs", number(two), f"{times(one / two)} faster"],
         ["the same again, with nothing changed", summary(again), ""],
-        ["the audit of the fallback", number(audits[0]), f"{audits[0] / one:.1%} of one job"],
+        ["the audit of the fallback", number(audit), f"{audit / one:.1%} of one job"],
         [f"binaries for {driver}, CPU time", number(native_cpu), ""],
-        ["the audit of those", number(audits[1]), f"{audits[1] / native_cpu:.1%} of that"],
     ]
     print_table(f"Packing {kernels.name}", ["", "ms", ""], rows)

@@ -105,17 +105,10 @@ def test_no_payload_has_a_canary_or_depends_on_its_folder(new_project, target, d
 
 # Clover's binaries keep no name but the kernel's, even from source.
 @pytest.mark.parametrize("driver", [driver for driver in ALL_DRIVERS if driver != "clover"])
-def test_the_search_and_the_audit_both_fail_a_source_built_binary(project, host, driver):
+def test_the_search_finds_canaries_in_a_source_built_binary(host, driver):
     product = host(driver)
     binary = product.binary(product.build_source(CANARY_SOURCE, "-Dcanary_define=3"))
-    found = canaries_in(binary)
-    assert found & {"helper", "argument"}
-
-    # A driver's binary cannot be imported, so it travels behind a clean one that can.
-    [clean] = project.extract(pack_canaries(project, "amd:gfx1030", None)).values()
-    file = project.write("carrier.hsaco", clean + binary)
-    pack_import(project, CANARY_SOURCE, "amd:gfx1030", file, status=1)
-    assert {name for name in found if f"'canary_{name}'" not in project.last.stderr} == set()
+    assert canaries_in(binary) & {"helper", "argument"}
 
 
 def test_the_search_can_find_every_canary(project):
@@ -124,7 +117,7 @@ def test_the_search_can_find_every_canary(project):
     assert canaries_in(bitcode) == CANARIES
 
 
-def test_a_name_that_only_a_bitcode_reader_sees_is_found(project):
+def test_an_import_with_bitcode_is_refused_since_that_hides_names(project):
     source = "struct Gain { float x, y; };\nkernel void work(global struct Gain* p) { p->x = 1; }"
     module = project.write(
         "type.ll", "%struct.Gain = type { float }\n@g = external global %struct.Gain"
@@ -134,7 +127,7 @@ def test_a_name_that_only_a_bitcode_reader_sees_is_found(project):
     assert b"Gain" not in bitcode
     file = project.write("carrier.hsaco", amd_object(project, source).read_bytes() + bitcode)
     pack_import(project, source, "amd:gfx1030", file, status=1)
-    assert "the name 'Gain' (in LLVM bitcode)" in project.last.stderr
+    assert "embedded LLVM bitcode, which cannot be searched" in project.last.stderr
 
 
 # Every name here is also one that some driver or compiler uses.
@@ -168,41 +161,21 @@ kernel void work(global float* buffer, global const float* printf_buffer, int wi
 """
 
 
-@every_route
-def test_everyday_names_raise_no_alarm(project, target, driver):
-    project.pack_source(EVERYDAY_SOURCE, targets=[target], driver=driver)
+@pytest.mark.parametrize("target", ["spirv", *GPU_TARGETS])
+def test_everyday_names_raise_no_alarm(project, target):
+    project.pack_source(EVERYDAY_SOURCE, targets=[target])
 
 
-@pytest.mark.parametrize("driver", ["pocl3", pytest.param("pocl7", marks=pytest.mark.slow)])
-def test_a_name_that_the_drivers_library_also_has_raises_no_alarm(project, driver):
-    source = """
-    float4 write_float_pixel(float4 pixel) { return pixel * 2.0f; }
-    kernel void work(write_only image2d_t image) {
-      write_imagef(image, (int2)(get_global_id(0), 0), write_float_pixel((float4)(1.0f)));
-    }"""
-    [payload] = project.extract(
-        project.pack_source(source, targets=["local"], driver=driver)
-    ).values()
-    assert b"write_float_pixel" in payload  # PoCL's own
+def test_a_name_that_the_compiler_also_writes_raises_no_alarm(project):
+    source = (
+        "kernel void work(global int* x, int kernarg_segment_size) { *x = kernarg_segment_size; }"
+    )
+    [payload] = project.extract(project.pack_source(source, targets=["amd:gfx1030"])).values()
+    assert b"kernarg_segment_size" in payload  # a key of the code object's metadata
 
 
-def test_an_extensions_built_in_functions_raise_no_alarm(project):
-    source = """
-    #define VOTE(x) sub_group_ballot(x)
-    #define ELECT sub_group_elect
-    kernel void work(global uint4* votes) {
-    #ifdef cl_khr_subgroup_ballot
-      votes[0] = VOTE(ELECT()) * sub_group_inverse_ballot(votes[1]);
-    #endif
-    }"""
-    settings = 'options = "-cl-std=CL3.0"'
-    pack = project.pack_source(source, settings, ["local"], driver="intel2026")
-    [payload] = project.extract(pack).values()
-    assert b"sub_group_ballot" in payload
-
-
-@pytest.mark.parametrize(("target", "driver"), [("local", "intel2026"), ("intel:tgllp", None)])
-def test_kernel_names_and_literals_may_stay(project, target, driver):
+@pytest.mark.parametrize("target", ["amd:gfx1030", "intel:tgllp"])
+def test_kernel_names_and_literals_may_stay(project, target):
     source = """
     #define SHOW(x) printf(#x " is %f\\n", x)
     float saturation_curve(float x) { return x * x; }
@@ -211,9 +184,7 @@ def test_kernel_names_and_literals_may_stay(project, target, driver):
       printf("brightness_level=%f\\n", brightness_level);
       SHOW(luminance_weight);
     }"""
-    [payload] = project.extract(
-        project.pack_source(source, targets=[target], driver=driver)
-    ).values()
+    [payload] = project.extract(project.pack_source(source, targets=[target])).values()
     for text in (b"saturation_curve_pass", b"brightness_level=", b"luminance_weight is"):
         assert text in payload
 
