@@ -5,6 +5,7 @@
 #include "sdk/base/wiped_containers.hpp"
 #include "sdk/spirv/barriers.hpp"
 #include "sdk/spirv/module_edit.hpp"
+#include "sdk/spirv/opencl_std.hpp"
 
 namespace clpack::sdk::spirv {
 namespace {
@@ -15,12 +16,21 @@ bool is_shared_and_writable(const Instruction& pointer_type) {
          pointer_type.has(1, StorageClass::Generic);
 }
 
-// False for the literals that are common. Any other that equals an id costs a needless mark.
+// Whether an operand can be an id. Only the most common literals are ruled out. If another literal
+// happens to equal an id, a load may become volatile without need, which costs only speed.
 bool may_be_id(const Instruction& instruction, size_t index) {
   const Op opcode = instruction.opcode();
   if (opcode == Op::Load || opcode == Op::CompositeExtract) return index < 3;
   if (opcode == Op::Store) return index < 2;
   return opcode != Op::ExtInst || index != 3;
+}
+
+// Whether the result can come from memory without an OpLoad here: from a helper or a vload
+// function.
+bool may_load_inside(const Instruction& instruction) {
+  if (instruction.opcode() != Op::ExtInst) return instruction.opcode() == Op::FunctionCall;
+  const auto function = opencl_std::function_numbered(instruction.operand(3));
+  return function && function->name.starts_with("vload");
 }
 
 bool derives_pointer(Op opcode) {
@@ -65,6 +75,8 @@ class BarrierLoads {
     const Op opcode = instruction.opcode();
     if (opcode == Op::EntryPoint) kernels_.insert(instruction.operand(1));
     if (declares_type(opcode)) {
+      if (opcode >= Op::TypeInt && opcode <= Op::TypeVector)
+        numbers_.insert(instruction.operand(0));
       types_.insert_or_assign(instruction.operand(0),
                               opcode == Op::TypePointer && is_shared_and_writable(instruction));
       return;
@@ -85,6 +97,8 @@ class BarrierLoads {
     if (!function.empty() && kernels_.contains(function.front().operand_or(1, 0))) {
       for (const uint32_t pointer : pointers_into_inputs(function)) shared_pointers_.erase(pointer);
     }
+    const auto entry = std::ranges::find(function, Op::Label, &Instruction::opcode);
+    if (entry == function.end()) return;
     WipedIdMap<bool> branch_targets;
     WipedIdMap<uint32_t> last_region_of;  // for each id, the last region that needs it
     uint32_t region = 0;
@@ -98,6 +112,13 @@ class BarrierLoads {
       if (opcode == Op::Load && needed_in != region && shared_pointers_.contains(at->operand(2))) {
         make_volatile(*at);
         needed_in = region;  // Its address is not needed again.
+      } else if (needed_in != region && may_load_inside(*at) && takes_shared_pointer(*at) &&
+                 numbers_.contains(at->operand(0))) {
+        pass_through_variable(*at, *std::next(entry));
+        needed_in = region;
+      } else if (opcode == Op::CopyMemorySized && region > 0 &&
+                 shared_pointers_.contains(at->operand(1))) {
+        make_volatile(*at);
       }
       const bool branches = opcode == Op::Branch || opcode == Op::BranchConditional;
       for (size_t i = 0; i < at->operand_count(); ++i) {
@@ -109,19 +130,45 @@ class BarrierLoads {
     }
   }
 
+  bool takes_shared_pointer(const Instruction& call) const {
+    for (size_t i = 3; i < call.operand_count(); ++i) {
+      if (may_be_id(call, i) && shared_pointers_.contains(call.operand(i))) return true;
+    }
+    return false;
+  }
+
+  // The call's result is stored in a new variable, and comes from a volatile load of that.
+  void pass_through_variable(const Instruction& call, const Instruction& body) {
+    constexpr auto kPrivate = static_cast<uint32_t>(StorageClass::Function);
+    const uint32_t type = call.operand(0);
+    const uint32_t pointer_type = edit_.new_id();
+    const uint32_t variable = edit_.new_id();
+    const uint32_t result = edit_.new_id();
+    edit_.declare(Op::TypePointer, {pointer_type, kPrivate, type});
+    edit_.add_before(body, Op::Variable, {pointer_type, variable, kPrivate});
+    ModuleEdit::Operands operands = {type, result};
+    for (size_t i = 2; i < call.operand_count(); ++i) operands.push_back(call.operand(i));
+    edit_.add_before(call, call.opcode(), operands);
+    edit_.add_before(call, Op::Store, {variable, result, memory_access::kVolatile});
+    edit_.add_before(call, Op::Load, {type, call.operand(1), variable, memory_access::kVolatile});
+    edit_.remove(call);
+  }
+
+  // It takes an OpLoad or an OpCopyMemorySized.
   void make_volatile(const Instruction& load) {
-    constexpr size_t kAccess = 3;  // the operand, which is optional
+    constexpr size_t kAccess = 3;  // In both, this optional operand has the memory access bits.
     std::vector<uint32_t> operands;
     for (size_t i = 0; i < std::max(load.operand_count(), kAccess + 1); ++i) {
       operands.push_back(load.operand_or(i, 0) | (i == kAccess ? memory_access::kVolatile : 0));
     }
-    edit_.add_before(load, Op::Load, operands);
+    edit_.add_before(load, load.opcode(), operands);
     edit_.remove(load);
   }
 
   ModuleEdit edit_;
   Barriers barriers_;
-  std::unordered_map<uint32_t, bool> types_;  // whether each is_shared_and_writable
+  std::unordered_map<uint32_t, bool> types_;  // True for a pointer to shared, writable memory.
+  std::unordered_set<uint32_t> numbers_;      // The types of numbers and vectors.
   std::unordered_set<uint32_t> kernels_;
   std::unordered_set<uint32_t> shared_pointers_;
   bool in_function_with_barrier_ = false;

@@ -24,6 +24,15 @@ void ModuleEdit::declare(Op opcode, const Operands& operands) {
   add_before(*first_function_, opcode, operands);
 }
 
+ModuleEdit::Operands ModuleEdit::with_text(Operands operands, std::string_view text) {
+  const size_t start = operands.size();
+  operands.resize(start + text.size() / kWordSize + 1);  // It ends with at least one zero byte.
+  for (size_t i = 0; i < text.size(); ++i) {
+    operands[start + i / kWordSize] |= uint32_t{bytes_of(text)[i]} << (i % kWordSize * 8);
+  }
+  return operands;
+}
+
 Secret ModuleEdit::result() const {
   constexpr size_t kIdBoundOffset = 3 * kWordSize;
   size_t size = module_.size();

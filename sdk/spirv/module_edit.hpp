@@ -6,7 +6,7 @@
 
 namespace clpack::sdk::spirv {
 
-// Collects changes that make a module longer, and then writes it anew.
+// Collects additions to a module and removals from it, and then writes it anew.
 class ModuleEdit {
  public:
   using Operands = std::vector<uint32_t>;
@@ -24,6 +24,9 @@ class ModuleEdit {
 
   Secret result() const;
 
+  // The operands, followed by a string as SPIR-V stores it.
+  static Operands with_text(Operands operands, std::string_view text);
+
  private:
   struct Change {
     std::vector<uint32_t> added;
@@ -32,7 +35,7 @@ class ModuleEdit {
 
   ByteView module_;
   uint32_t id_bound_;
-  std::optional<Instruction> first_function_;  // once it has been looked for
+  std::optional<Instruction> first_function_;  // The first call of declare() finds it.
   std::map<const uint8_t*, Change> changes_;
 };
 

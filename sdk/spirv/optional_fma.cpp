@@ -75,14 +75,10 @@ class MultiplyAddImports {
            signature.has(4, type);
   }
 
-  static ModuleEdit::Operands import_of(uint32_t function, std::string name) {
+  static ModuleEdit::Operands import_of(uint32_t function, std::string_view name) {
     constexpr uint32_t kImport = 1;
-    ModuleEdit::Operands operands = {function,
-                                     static_cast<uint32_t>(Decoration::LinkageAttributes)};
-    name.resize((name.size() / kWordSize + 1) * kWordSize);
-    for (size_t i = 0; i < name.size(); i += kWordSize) {
-      operands.push_back(from_little_endian<uint32_t>(bytes_of(name).subspan(i)));
-    }
+    ModuleEdit::Operands operands = ModuleEdit::with_text(
+        {function, static_cast<uint32_t>(Decoration::LinkageAttributes)}, name);
     operands.push_back(kImport);
     return operands;
   }

@@ -7,9 +7,6 @@
 namespace clpack::sdk::spirv {
 namespace {
 
-// Clover makes a load and a store of each element, and takes seconds over a thousand of them.
-constexpr uint32_t kLongestCopyInBytes = 256;
-
 class TypedCopies {
  public:
   explicit TypedCopies(ByteView module) : edit_(module) {}
@@ -45,7 +42,7 @@ class TypedCopies {
     const bool is_aligned = (access & memory_access::kAligned) != 0 && copy.operand(4) >= kWordSize;
     const bool is_from_constant =
         from->second == static_cast<uint32_t>(StorageClass::UniformConstant);
-    if (!is_from_constant && (is_aligned || size > kLongestCopyInBytes)) return;
+    if (!is_from_constant && is_aligned) return;
 
     const bool is_in_words = is_aligned && size % kWordSize == 0;
     const uint32_t count = edit_.new_id();

@@ -5,8 +5,8 @@
 namespace clpack::sdk::spirv {
 
 // Clover crashes on an OpCopyMemorySized from constant memory, which is how a private array gets
-// its initial value. And it makes any other in whole words, whatever its alignment. This turns the
-// first kind, and short ones of the second, into the OpCopyMemory of an array.
+// its initial value. And it makes any other copy in whole words, even one that is not aligned. This
+// turns both kinds into the OpCopyMemory of an array.
 Secret with_typed_copies(ByteView module);
 
 }  // namespace clpack::sdk::spirv

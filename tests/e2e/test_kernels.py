@@ -122,7 +122,10 @@ def test_pocl_6_gets_no_spirv_that_would_abort_it(project, host, source_result, 
         ("conditional_barrier_tail", "pocl6", "spirv"),
         ("conditional_barrier_tail", "pocl7", "native"),
         *(("load_between_barriers", "pocl7", origin) for origin in ORIGINS),
+        ("hidden_loads_between_barriers", "pocl7", "spirv"),
+        ("hidden_loads_between_barriers", "pocl7", "translated"),
         ("private_initializers_large", "clover", "spirv"),
+        ("unaligned_copy_large", "clover", "spirv"),
     ],
 )
 def test_a_pack_is_right_where_the_drivers_source_build_is_not(comparison, name, driver, origin):
@@ -226,7 +229,15 @@ def test_only_an_implied_fma_takes_the_drivers_own_form(
 
 
 @pytest.mark.parametrize("driver", ["pocl7", "intel2026"])
-@pytest.mark.parametrize("name", ["conditional_barrier_tail", "load_between_barriers", "images"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "conditional_barrier_tail",
+        "load_between_barriers",
+        "hidden_loads_between_barriers",
+        "images",
+    ],
+)
 def test_a_module_stays_valid_when_adapted_to_a_driver(project, host, layer, driver, name):
     source = CORPUS[name].source if name in CORPUS else source_with_arguments(name)
     host(driver, layer=layer).open(project.pack_source(source), cache=False).load()

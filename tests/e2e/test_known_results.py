@@ -28,6 +28,7 @@ def c_library():
 
 
 EXPECTED = {
+    "bool_bytes": X + np.where((ID % 64 ^ 1) % 5, 5, 9),
     "builtin_c_library": c_library(),
     "builtin_machine_state": X + 1,
     "divide_by_zero": guarded_divisions(),

@@ -14,7 +14,9 @@ CASES = sorted((ROOT / "tests/cases/passes").glob("*.before.ll"))
 
 @pytest.mark.parametrize("before", CASES, ids=lambda path: path.name.removesuffix(".before.ll"))
 def test_a_pass_gives_the_expected_code(sandbox, before):
-    done = sandbox.run(built("bin/clpack-llvm"), before.name.split(".")[0], input=before.read_text())
+    done = sandbox.run(
+        built("bin/clpack-llvm"), before.name.split(".")[0], input=before.read_text()
+    )
     # The module's name and the intrinsics' attributes say nothing about the pass.
     noise = ("; ModuleID", "source_filename", "; Function Attrs", "attributes #")
     lines = [line for line in done.stdout.splitlines() if not line.startswith(noise)]

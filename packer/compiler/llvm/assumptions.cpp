@@ -65,9 +65,18 @@ bool may_give_poison(const llvm::Instruction& instruction) {
   return llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction);
 }
 
+// clang reads only the lowest bit of a bool in memory. Drivers take any byte but zero for true.
+bool reads_bool(const llvm::Instruction& instruction) {
+  if (!llvm::isa<llvm::TruncInst>(instruction)) return false;
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction.getOperand(0));
+  return instruction.getType()->isIntegerTy(1) && load != nullptr &&
+         load->hasMetadata(llvm::LLVMContext::MD_range);
+}
+
 llvm::Value* drop_assumptions_of(llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
   if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) drop_attributes(*call);
   drop_flags(instruction);
+  if (reads_bool(instruction)) return builder.CreateIsNotNull(instruction.getOperand(0));
   if (instruction.isIntDivRem()) guard_divisor(instruction, builder);
   return may_give_poison(instruction) ? builder.CreateFreeze(builder.Insert(instruction.clone()))
                                       : nullptr;
@@ -77,12 +86,14 @@ llvm::Value* drop_assumptions_of(llvm::Instruction& instruction, llvm::IRBuilder
 
 void drop_assumptions(llvm::Module& module) {
   for (llvm::Function& function : module) drop_attributes(function);
+  rewrite_instructions(module, drop_assumptions_of);
   // In registers, a variable that is read before it is written shows as an undefined operand.
   run_passes(module, "function(sroa<preserve-cfg>)");
-  rewrite_instructions(module, [](llvm::Instruction& instruction, llvm::IRBuilder<>& builder) {
-    if (!llvm::isa<llvm::ShuffleVectorInst>(instruction)) zero_undefined_operands(instruction);
-    return drop_assumptions_of(instruction, builder);
-  });
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (!llvm::isa<llvm::ShuffleVectorInst>(instruction)) zero_undefined_operands(instruction);
+    }
+  }
 }
 
 }  // namespace clpack::ir
