@@ -111,7 +111,8 @@ function(_clpack_link_as_layer executable)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     target_link_options(${executable} PRIVATE LINKER:-soname,clpack-drop-in
                         LINKER:--export-dynamic-symbol=clGetLayerInfo
-                        LINKER:--export-dynamic-symbol=clInitLayer)
+                        LINKER:--export-dynamic-symbol=clInitLayer
+                        LINKER:--export-dynamic-symbol=clInitLayerWithProperties)
   endif()
 endfunction()
 

@@ -6,6 +6,9 @@
  *     #define CLPACK_DROP_IN_PACKS open_kernels
  *     #include <clpack/drop_in.h>
  *
+ * That macro may list several functions. CLPACK_DROP_IN_NAMES and CLPACK_DROP_IN_FLAGS may list
+ * each one's `name` and `flags` for clpack_drop_in_named.
+ *
  * The file then defines OpenCL's program and kernel calls, and the entry points of an OpenCL layer
  * for code that finds the loader by itself. It starts the drop-in before main. docs/cmake.md has
  * the flags to link with. */
@@ -25,10 +28,15 @@ typedef void(CL_CALLBACK* clpack_program_callback)(cl_program program, void* use
 /* An entry of an OpenCL dispatch table, whatever its real type. */
 typedef void(CL_API_CALL* clpack_hook)(void);
 
-/* Adds a pack, and protects the drivers' caches. `open` is called once, when the application first
- * creates a program; if it fails, so does every build from source, with the reason in its log. The
- * pack is never closed. `layer` is the address of the caller's clInitLayer, or null for no layer.
- * It sets environment variables. */
+/* Adds a pack. `flags` are the CLPACK_OPEN_* that `open` will use: unless they allow the drivers'
+ * caches, those are protected now. `open` is called when the application first
+ * creates a program. If it fails, only that pack's stand-ins fail to build, with `name` and the
+ * reason in their logs, and each such build calls it again. The pack is never closed. `layer` is
+ * the address of the caller's clInitLayer, or null for no layer. It sets environment variables. */
+CLPACK_API clpack_status clpack_drop_in_named(const char* name, clpack_opener open, uint32_t flags,
+                                              clpack_hook layer);
+
+/* The same for a pack with no name and no flags. */
 CLPACK_API clpack_status clpack_drop_in(clpack_opener open, clpack_hook layer);
 
 /* The drop-in's dispatch table. The calls that it leaves alone are null. */
@@ -140,6 +148,25 @@ CLPACK_DROP_IN_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint count, const clpack
   return clpack_drop_in_init_layer(count, next, hook_count, hooks);
 }
 
+/* Khronos's loader asks for this one alone, from v2026.05.29 on. No property is defined yet. */
+CLPACK_DROP_IN_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count,
+                                                                   const clpack_hook* next,
+                                                                   cl_uint* hook_count,
+                                                                   const clpack_hook** hooks,
+                                                                   const cl_ulong* properties) {
+  (void)properties;
+  return clpack_drop_in_init_layer(count, next, hook_count, hooks);
+}
+
+#ifndef CLPACK_DROP_IN_FLAGS
+#define CLPACK_DROP_IN_FLAGS 0
+#endif
+#ifndef CLPACK_DROP_IN_NAMES
+#define CLPACK_DROP_IN_QUOTE(...) #__VA_ARGS__
+#define CLPACK_DROP_IN_EXPAND(...) CLPACK_DROP_IN_QUOTE(__VA_ARGS__)
+#define CLPACK_DROP_IN_NAMES "of " CLPACK_DROP_IN_EXPAND(CLPACK_DROP_IN_PACKS)
+#endif
+
 /* It runs before the same module's C++ constructors, which may start OpenCL. */
 #ifndef _MSC_VER
 __attribute__((constructor(101)))
@@ -147,10 +174,13 @@ __attribute__((constructor(101)))
 static void
 clpack_start_drop_in(void) {
   const clpack_opener openers[] = {CLPACK_DROP_IN_PACKS};
+  const char* const names[] = {CLPACK_DROP_IN_NAMES};
+  const uint32_t flags[] = {CLPACK_DROP_IN_FLAGS};
   size_t i;
   clpack_drop_in_has_started = 1;
   for (i = 0; i < sizeof openers / sizeof openers[0]; ++i) {
-    clpack_drop_in(openers[i], (clpack_hook)clInitLayer);
+    clpack_drop_in_named(names[i % (sizeof names / sizeof names[0])], openers[i],
+                         flags[i % (sizeof flags / sizeof flags[0])], (clpack_hook)clInitLayer);
   }
 }
 

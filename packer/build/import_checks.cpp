@@ -68,6 +68,17 @@ std::vector<schema::ConstantUse> all_constant_uses(const CompiledEntries& compil
   return all;
 }
 
+// A binary gives only its kernels' names. The rest is as the compiler found it in the source.
+void copy_descriptions(const schema::KernelSetT& compiled, schema::KernelSetT& imported) {
+  imported.reads_line = compiled.reads_line;
+  std::map<std::string_view, const schema::KernelT*> by_name;
+  for (const auto& kernel : compiled.kernels) by_name[kernel->name] = kernel.get();
+  for (const auto& kernel : imported.kernels) {
+    const auto found = by_name.find(kernel->name);
+    if (found != by_name.end()) *kernel = *found->second;
+  }
+}
+
 }  // namespace
 
 void check_imports(const ProgramPlan& program, std::vector<std::vector<EntryDraft>>& entries) {
@@ -93,6 +104,7 @@ void check_imports(const ProgramPlan& program, std::vector<std::vector<EntryDraf
           program.describe(tasks[i]), sdk::join(constants, " and "));
     }
     imported.kernels.constant_uses = all_constant_uses(references);
+    if (!references.empty()) copy_descriptions(references[0]->kernels, imported.kernels);
   }
 }
 

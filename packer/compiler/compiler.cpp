@@ -9,8 +9,10 @@
 namespace clpack::packer {
 namespace {
 
-Module module_of(protocol::AnswerT answer, const Job& job, const Strings& flags) {
-  Module module{std::move(answer.output), {}, {}, flags};
+Module module_of(protocol::AnswerT answer, const Job& job, const Preprocessed& source) {
+  Module module{std::move(answer.output), {}, {}, source.flags};
+  module.kernels.reads_line = source.reads_line;
+  module.kernels.order_of_mention = answer.order_of_mention;
   answer.constant_uses.resize(job.constants.size());
   for (const protocol::ConstantUse& use : answer.constant_uses) {
     module.kernels.constant_uses.emplace_back(use.refused_types(), use.least_precedence());
@@ -22,8 +24,10 @@ Module module_of(protocol::AnswerT answer, const Job& job, const Strings& flags)
     if (const auto& size = kernel->local_size; size.size() == 3) {
       module.local_sizes.push_back({size[0], size[1], size[2]});
     }
-    if (!job.argument_info) continue;
+    listed.attributes = kernel->attributes;
     for (const auto& argument : kernel->arguments) {
+      listed.qualifiers.emplace_back(argument->address, argument->access, argument->type_qualifier);
+      if (!job.argument_info) continue;
       auto& copy = *listed.arguments.emplace_back(std::make_unique<schema::ArgumentT>());
       copy.name = argument->name;
       copy.type = argument->type;
@@ -92,7 +96,7 @@ Module Compiler::compile_preprocessed(const Job& job, const Machine& machine,
                       output);
   };
   protocol::AnswerT answer = compile_with(constants_text(job, machine.open_constant));
-  if (answer.fault == protocol::Fault::None) return module_of(std::move(answer), job, source.flags);
+  if (answer.fault == protocol::Fault::None) return module_of(std::move(answer), job, source);
   if (!job.constants.empty() &&
       blames_constants(answer, compile_with(literal_constants_text(job)))) {
     fail_misused_constant(job, shortened(answer.message));

@@ -6,6 +6,7 @@
 #include "packer/compiler/features.hpp"
 #include "packer/model/flags.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/select/normal_text.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -65,6 +66,7 @@ Preprocessed Preprocessor::run_in_language(const Job& job, const Machine& machin
                       pass.answer->message,
                       {},
                       {}};
+  result.reads_line = std::ranges::any_of(pass.answer->macros, sdk::mentions_line_number);
   trials_ = 0;
   try_other_definitions(job, machine, pass, result);
   return result;

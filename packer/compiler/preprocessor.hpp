@@ -18,6 +18,8 @@ struct Preprocessed {
   // Macros that cannot be known and that change the code, and the code that they give.
   Strings unknowable;
   std::string other_texts;
+
+  bool reads_line = false;  // the code expands __LINE__
 };
 
 // For one job, and machines that differ only in their features. It remembers its runs.

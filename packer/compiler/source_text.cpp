@@ -5,6 +5,7 @@
 #include "packer/support/tokens.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/select/normal_text.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -23,6 +24,13 @@ std::string c_string_literal(std::string_view text) {
     literal += is_special ? fmt::format("\\{:03o}", code) : std::string(1, letter);
   }
   return literal + '"';
+}
+
+bool mentions_line_number(const Job& job) {
+  const auto in_file = [](const SourceFile& file) { return sdk::mentions_line_number(file.text); };
+  return std::ranges::any_of(job.sources->files, in_file) ||
+         std::ranges::any_of(job.sources->headers, in_file) ||
+         sdk::mentions_line_number(sdk::format_defines(job.defines));
 }
 
 }  // namespace
@@ -93,8 +101,12 @@ std::string joined_source(const Job& job, std::string_view driver_macros,
     text += fmt::format("#undef {}\n#define {} {}\n\n", macro, name,
                         value.substr(0, value.find_first_of("\r\n")));
   }
+  // Messages should give a file's own lines, but __LINE__ must count those of the whole text.
+  const bool counts_on = mentions_line_number(job);
+  ptrdiff_t line = 1;
   for (const SourceFile& file : job.sources->files) {
-    text += fmt::format("#line 1 {}\n{}\n\n", c_string_literal(file.name), file.text);
+    text += fmt::format("#line {} {}\n{}\n\n", line, c_string_literal(file.name), file.text);
+    if (counts_on) line += std::ranges::count(file.text, '\n');
   }
   return text;
 }

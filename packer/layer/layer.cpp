@@ -58,6 +58,17 @@ cl_icd_dispatch start_layer(const clpack_hook* next, cl_uint count) {
   return calls;
 }
 
+// A process may have several loaders. They all get the table that was made for the first.
+cl_int init_layer(cl_uint count, const clpack_hook* next, cl_uint* call_count,
+                  const cl_icd_dispatch** calls) {
+  return drop_in::guarded_call([&] {
+    *call_count = std::min<cl_uint>(count, sizeof(cl_icd_dispatch) / sizeof(clpack_hook));
+    static const cl_icd_dispatch table = start_layer(next, *call_count);
+    *calls = &table;
+    return CL_SUCCESS;
+  });
+}
+
 }  // namespace
 }  // namespace clpack::layer
 
@@ -66,14 +77,15 @@ extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_uint name, si
   return clpack::sdk::drop_in::layer_info(name, size, value, needed);
 }
 
-// A process may have several loaders. They all get the table that was made for the first.
 extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint count, const clpack_hook* next,
                                                              cl_uint* call_count,
                                                              const cl_icd_dispatch** calls) {
-  return clpack::sdk::drop_in::guarded_call([&] {
-    *call_count = std::min<cl_uint>(count, sizeof(cl_icd_dispatch) / sizeof(clpack_hook));
-    static const cl_icd_dispatch table = clpack::layer::start_layer(next, *call_count);
-    *calls = &table;
-    return CL_SUCCESS;
-  });
+  return clpack::layer::init_layer(count, next, call_count, calls);
+}
+
+// Khronos's loader asks for this one alone, from v2026.05.29 on. No property is defined yet.
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayerWithProperties(
+    cl_uint count, const clpack_hook* next, cl_uint* call_count, const cl_icd_dispatch** calls,
+    const cl_ulong* /*properties*/) {
+  return clpack::layer::init_layer(count, next, call_count, calls);
 }

@@ -28,7 +28,8 @@ const sdk::Pack* open_pack(const Settings& settings) {
 void report_build(cl_program handle, const char* options, cl_int result) {
   const drop_in::Program* program = drop_in::Program::of(handle);
   if (result != CL_SUCCESS && (program == nullptr || program->driver_has_text())) return;
-  std::string why = "the pack has no program with this text";
+  std::string why = drop_in::closed_packs_text();
+  if (why.empty()) why = "the pack has no program with this text";
   if (program != nullptr) {
     for (const drop_in::DeviceBuild& build : program->builds()) {
       if (is_comparing) keep_source(build);
@@ -119,7 +120,7 @@ sdk::ProgramHandle load_again(cl_context context, const drop_in::DeviceBuild& bu
 
 void add_drop_in(cl_icd_dispatch& calls, const Settings& settings) {
   is_comparing = settings.tolerance.has_value();
-  drop_in::add_pack([settings] { return open_pack(settings); });
+  drop_in::add_pack([settings] { return open_pack(settings); }, settings.pack);
   std::memcpy(&calls, drop_in::hook_table(), drop_in::kHookCount * sizeof(clpack_hook));
   calls.clBuildProgram = watch_build;
   calls.clLinkProgram = watch_link;

@@ -55,6 +55,44 @@ sdk::NamedOptions varying_defaults(const ProgramSettings& program, const PassedO
   return defaults;
 }
 
+// The folders that lead from an include folder to a header. The root has an empty name.
+std::set<Digest> include_folder_digests(const ProgramInputs& inputs) {
+  std::set<Digest> digests;
+  const auto add_folders_of = [&](const Path& name, bool may_lead_out) {
+    for (const Path& folder : name.parent_path()) {
+      if (folder == "." || (!may_lead_out && (folder == ".." || folder == "/"))) continue;
+      digests.insert(sdk::header_name_digest(folder.native()));
+    }
+  };
+  for (const auto* list : {&inputs.files, &inputs.headers}) {
+    for (const NamedFile& named : *list) {
+      for (const std::string& name : named.file->scan.names) add_folders_of(name, true);
+    }
+  }
+  // A macro may make a header's name. This one is relative to the manifest.
+  for (const NamedFile& header : inputs.headers) add_folders_of(header.name, false);
+  return digests;
+}
+
+// What the drop-in knows the program's files by.
+void describe_texts(const ProgramInputs& inputs, schema::ProgramT& description) {
+  for (const auto& [file, name] : inputs.files) {
+    if (!file->is_text) continue;
+    const auto& [size, sums] = file->text.fingerprint;
+    description.texts.emplace_back(size, flatbuffers::span<const uint32_t, 4>(sums));
+    description.text_lengths.push_back(file->text.length);
+    if (inputs.mentions_line) description.line_layouts.push_back(file->line_layout);
+  }
+  for (const auto& [file, name] : inputs.headers) {
+    description.includes.emplace_back(
+        to_schema_digest(sdk::header_name_digest(name)),
+        to_schema_digest(sdk::header_text_digest(file->text.fingerprint)));
+  }
+  for (const Digest& folder : include_folder_digests(inputs)) {
+    description.include_folders.push_back(to_schema_digest(folder));
+  }
+}
+
 }  // namespace
 
 Digest program_recipe(const Manifest& manifest, const ProgramPlan& program) {
@@ -96,15 +134,7 @@ schema::ProgramT describe_program(const Manifest& manifest, const ProgramPlan& p
     description.constants.push_back(std::make_unique<schema::ConstantT>(constant.constant));
   }
   description.recipe = std::make_unique<schema::Digest>(to_schema_digest(program.recipe));
-  for (const auto& [file, name] : program.inputs.headers) {
-    description.includes.emplace_back(to_schema_digest(sdk::header_name_digest(name)),
-                                      to_schema_digest(sdk::header_text_digest(file->fingerprint)));
-  }
-  for (const auto& [file, name] : program.inputs.files) {
-    if (!file->is_text) continue;
-    const auto& [size, sums] = file->fingerprint;
-    description.texts.emplace_back(size, flatbuffers::span<const uint32_t, 4>(sums));
-  }
+  describe_texts(program.inputs, description);
   return description;
 }
 

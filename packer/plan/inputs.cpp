@@ -41,7 +41,9 @@ void scan_input(ScannedFile& file) {
   file.size = text.size();
   file.digest = sdk::sha256(sdk::bytes_of(text));
   if (!file.is_text) return;
-  file.fingerprint = sdk::fingerprint_of(text);
+  file.text = sdk::NormalText(text).as_file();
+  file.line_layout = sdk::line_layout(text);
+  file.mentions_line = sdk::mentions_line_number(text);
   file.scan = scan_includes(text);
   file.uses_clock = sdk::contains(text, "__DATE__") || sdk::contains(text, "__TIME");
 }
@@ -133,9 +135,11 @@ ProgramInputs InputFiles::program(const ProgramSettings& settings, const Strings
     if (!error) inputs.include_folders.push_back(std::move(folder));
   }
   bool repeatable = HeaderSearch(*this, settings, inputs).run(define_values);
+  inputs.mentions_line = std::ranges::any_of(define_values, sdk::mentions_line_number);
   for (const auto* list : {&inputs.files, &inputs.headers}) {
     for (const NamedFile& named : *list) {
       inputs.size += named.file->size;
+      inputs.mentions_line |= named.file->mentions_line;
       repeatable = repeatable && !named.file->uses_clock;
     }
   }

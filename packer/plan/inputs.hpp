@@ -4,7 +4,7 @@
 
 #include "packer/manifest/manifest.hpp"
 #include "packer/plan/include_scan.hpp"
-#include "sdk/select/fingerprint.hpp"
+#include "sdk/select/normal_text.hpp"
 
 namespace clpack::packer {
 
@@ -15,9 +15,11 @@ struct ScannedFile {
   bool is_text = true;
   uint64_t size = 0;
   Digest digest{};  // of SourceFile::text
-  sdk::Fingerprint fingerprint;
+  sdk::TextFile text;
+  std::string line_layout;
   IncludeScan scan;
   bool uses_clock = false;  // it mentions __DATE__, __TIME__ or __TIMESTAMP__
+  bool mentions_line = false;
 
   // Throws if it has been written, made or removed since it was scanned.
   void check_unchanged() const;
@@ -36,6 +38,7 @@ struct ProgramInputs {
   std::vector<Path> include_folders;
   bool is_spirv = false;
   uint64_t size = 0;
+  bool mentions_line = false;  // a file or a define has __LINE__
 
   // A hash of the files and folders above, for the build cache. Nothing if a payload depends on
   // more: a macro pastes a header's name together, or the source uses __DATE__ or __TIME__.

@@ -28,6 +28,49 @@ std::string_view without_outer_blanks(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kAnyBlank) + 1);
 }
 
+std::string first_letters(std::string_view text) {
+  std::string letters;
+  for (size_t at = past_blanks(text, 0); at < text.size() && letters.size() < kShortestFile;
+       at = past_blanks(text, at + 1)) {
+    letters += text[at];
+  }
+  return letters;
+}
+
+// How many bytes at the start of `text` are the file, however it is indented there. 0 if none are.
+size_t size_of_file_in(std::string_view text, std::string_view file) {
+  size_t size = 0;
+  for (const char letter : sdk::without_byte_order_mark(file)) {
+    if (kAnyBlank.find(letter) != std::string_view::npos) continue;
+    size = past_blanks(text, size);
+    if (size == text.size() || text[size++] != letter) return 0;
+  }
+  return sdk::fingerprint_of(text.substr(0, size)) == sdk::fingerprint_of(file) ? size : 0;
+}
+
+// The line ends between two parts, less those that the files before and after have themselves.
+std::string blank_lines_left(std::string_view gap, std::string_view before,
+                             std::string_view after) {
+  const auto line_ends = [](std::string_view text) { return std::ranges::count(text, '\n'); };
+  const auto left = line_ends(gap) -
+                    line_ends(before.substr(before.find_last_not_of(kAnyBlank) + 1)) -
+                    line_ends(after.substr(0, past_blanks(after, 0)));
+  return std::string(static_cast<size_t>(std::max<ptrdiff_t>(left, 0)), '\n');
+}
+
+// Whether the packer would make the same program of the parts. It ends each one's last line, which
+// changes the program if a cut is inside a line.
+bool are_same_program(const std::vector<TextPart>& parts, std::string_view text, bool keep_lines) {
+  sdk::ProgramTexts files;
+  std::string joined;
+  for (const TextPart& part : parts) {
+    files.add(sdk::NormalText(part.text).as_file());
+    joined += part.text;
+  }
+  return sdk::NormalText(text).match(files.files()) == files.whole() &&
+         (!keep_lines || sdk::are_same_layout(sdk::line_layout(joined), sdk::line_layout(text)));
+}
+
 // Options are not hidden from whoever can open the pack, so a macro that holds code stays in the
 // text.
 bool is_parameter(std::string_view define_line) {
@@ -59,7 +102,7 @@ size_t count_added_defines(std::string_view text, const sdk::drop_in::LeadingDef
 }  // namespace
 
 void KernelFiles::add(const std::string& file_name, std::string text) {
-  const std::string start(without_outer_blanks(text).substr(0, kShortestFile));
+  const std::string start = first_letters(sdk::without_byte_order_mark(text));
   if (start.size() < kShortestFile || sdk::has_stand_in(text)) return;
   files_.emplace(start, TextPart{std::move(text), file_name});
 }
@@ -105,12 +148,12 @@ std::vector<KernelFiles::Match> KernelFiles::find_files(
     const TextPart* longest = nullptr;
     size_t size = 0;
     const std::string_view rest = sdk::without_byte_order_mark(text.substr(at));
-    const auto [first, last] = files_.equal_range(rest.substr(0, kShortestFile));
+    const auto [first, last] = files_.equal_range(first_letters(rest));
     for (auto file = first; file != last; ++file) {
-      const std::string_view own = without_outer_blanks(file->second.text);
-      if (own.size() <= size || !rest.starts_with(own)) continue;
+      const size_t own = size_of_file_in(rest, file->second.text);
+      if (own <= size) continue;
       longest = &file->second;
-      size = own.size();
+      size = own;
     }
     if (longest != nullptr) {
       matches.push_back({at, text.size() - rest.size() + size, longest});
@@ -122,41 +165,53 @@ std::vector<KernelFiles::Match> KernelFiles::find_files(
   return matches;
 }
 
-SplitText KernelFiles::split(const Strings& strings,
-                             const sdk::drop_in::LeadingDefines& defines) const {
+SplitText KernelFiles::split(const Strings& strings, const sdk::drop_in::LeadingDefines& defines,
+                             bool keep_lines) const {
   std::string text;
   std::set<size_t> string_starts;
   for (const std::string& one : strings) {
     text += one;
     if (strings.size() <= kMostStringsKeptApart) string_starts.insert(text.size());
   }
+  const size_t last_line = text.rfind('\n') + 1;
+  if (sdk::is_added_line(std::string_view(text).substr(last_line))) text.resize(last_line);
   string_starts.insert(text.size());
   const std::vector<Match> files = find_files(text, string_starts);
 
   SplitText split;
-  split.defines_taken = count_added_defines(text, defines, string_starts,
-                                            files.empty() ? text.size() : files[0].start);
-  size_t at = defines.rest_start(split.defines_taken);
+  if (!keep_lines) {
+    split.defines_taken = count_added_defines(text, defines, string_starts,
+                                              files.empty() ? text.size() : files[0].start);
+  }
+  const size_t start = defines.rest_start(split.defines_taken);
+  size_t at = start;
+  size_t end_of_code = start;  // of the parts so far
+  const auto add_part = [&](const TextPart& part, size_t first, size_t end) {
+    const std::string_view own = std::string_view(text).substr(first, end - first);
+    const size_t code = first + past_blanks(own, 0);
+    const std::string blank_lines =
+        blank_lines_left(std::string_view(text).substr(end_of_code, code - end_of_code),
+                         split.parts.empty() ? "" : split.parts.back().text, part.text);
+    if (keep_lines && !blank_lines.empty()) split.parts.push_back({blank_lines, "blank-lines.cl"});
+    split.parts.push_back(part);
+    end_of_code = first + own.find_last_not_of(kAnyBlank) + 1;
+  };
   const auto add_text_until = [&](size_t end) {
     while (at < end) {
       const size_t stop = std::min(end, *string_starts.upper_bound(at));
-      if (past_blanks(text, at) < stop) split.parts.push_back({text.substr(at, stop - at)});
+      if (past_blanks(text, at) < stop) add_part({text.substr(at, stop - at)}, at, stop);
       at = stop;
     }
   };
   for (const Match& match : files) {
     add_text_until(match.start);
-    split.parts.push_back(*match.file);
+    add_part(*match.file, match.start, match.end);
     at = match.end;
   }
   add_text_until(text.size());
 
-  // The packer ends each file's last line, which changes the program if a cut is inside a line.
-  sdk::Fingerprint joined;
-  for (const TextPart& part : split.parts)
-    joined = joined.followed_by(sdk::fingerprint_of(part.text));
-  if (split.parts.empty() || joined != defines.rest(split.defines_taken)) {
-    split.parts = {{text.substr(defines.rest_start(split.defines_taken))}};
+  if (!are_same_program(split.parts, std::string_view(text).substr(start), keep_lines)) {
+    split.parts = {{text.substr(start)}};
   }
   return split;
 }

@@ -26,7 +26,9 @@ class KernelFiles {
   void add(const std::string& file_name, std::string text);
 
   // `strings` are those of clCreateProgramWithSource, and `defines` those of all of them in a row.
-  SplitText split(const Strings& strings, const sdk::drop_in::LeadingDefines& defines) const;
+  // With `keep_lines`, the parts have every line of the text, so that __LINE__ stays right.
+  SplitText split(const Strings& strings, const sdk::drop_in::LeadingDefines& defines,
+                  bool keep_lines) const;
 
  private:
   struct Match {
@@ -39,7 +41,8 @@ class KernelFiles {
   std::vector<Match> find_files(std::string_view text, const std::set<size_t>& string_starts) const;
 
   std::set<Path> seen_;
-  std::multimap<std::string, TextPart, std::less<>> files_;  // by their first bytes
+  std::multimap<std::string, TextPart, std::less<>>
+      files_;  // by their first bytes that are not blank
 };
 
 }  // namespace clpack::packer

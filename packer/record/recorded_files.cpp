@@ -13,6 +13,11 @@ bool stays_in_place(const RecordedHeaders::value_type& header) {
   return Path(header.name).is_absolute();
 }
 
+// Sources that differ in their blank lines are kept apart, since __LINE__ may tell.
+std::string source_key(const std::string& text) {
+  return sdk::fingerprint_of(text).to_text() + sdk::line_layout(text);
+}
+
 }  // namespace
 
 std::optional<std::string> RecordedFiles::text_of(const Path& name) const {
@@ -31,18 +36,21 @@ void RecordedFiles::add(const Path& name, const std::string& text) {
   if (!text_of(name)) unwritten_[name.lexically_normal()] = text;
 }
 
-sdk::Fingerprint RecordedFiles::keep_source(const std::string& name) {
-  const sdk::Fingerprint fingerprint = sdk::fingerprint_of(read_text(folder_ / name));
-  sources_.emplace(fingerprint.to_text(), name);
-  return fingerprint;
+sdk::TextFile RecordedFiles::keep_source(const std::string& name) {
+  const std::string text = read_text(folder_ / name);
+  sources_.emplace(source_key(text), name);
+  return sdk::NormalText(text).as_file();
 }
 
 std::string RecordedFiles::add_source(const Path& wanted_name, const std::string& text) {
-  std::string& name = sources_[sdk::fingerprint_of(text).to_text()];
+  std::string& name = sources_[source_key(text)];
   if (!name.empty()) return name;
   const std::string ending = wanted_name.extension();
   name = first_free_name("kernels/" + wanted_name.stem().native(),
-                         [&](const std::string& stem) { return can_hold(stem + ending, text); }) +
+                         [&](const std::string& stem) {
+                           const auto stored = text_of(stem + ending);
+                           return !stored || source_key(*stored) == source_key(text);
+                         }) +
          ending;
   add(name, text);
   return name;

@@ -4,7 +4,7 @@
 
 #include "packer/manifest/manifest.hpp"
 #include "sdk/dropin/source_build.hpp"
-#include "sdk/select/fingerprint.hpp"
+#include "sdk/select/normal_text.hpp"
 
 namespace clpack::packer {
 
@@ -19,7 +19,7 @@ class RecordedFiles {
   std::optional<std::string> text_of(const Path& name) const;
 
   // Notes a source that the folder already has, so that add_source does not store it again.
-  sdk::Fingerprint keep_source(const std::string& name);
+  sdk::TextFile keep_source(const std::string& name);
 
   // Gives the name that the text is stored under.
   std::string add_source(const Path& wanted_name, const std::string& text);
@@ -39,7 +39,7 @@ class RecordedFiles {
   void add(const Path& name, const std::string& text);
 
   Path folder_;
-  std::map<std::string, std::string> sources_;  // names, by fingerprint
+  std::map<std::string, std::string> sources_;  // names, by fingerprint and layout
   std::map<Path, std::string> unwritten_;
   Strings include_folders_;
 };

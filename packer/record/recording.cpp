@@ -49,6 +49,16 @@ std::string program_name(const layer::RecordedProgram& built, const std::vector<
   return built.kernels.empty() ? "program" : built.kernels[0];
 }
 
+// Whether blank lines and leading defines count as the unit's text, since __LINE__ may tell. A
+// stand-in does not show how many lines it stands for.
+bool needs_its_lines(const layer::RecordedProgram::Unit& unit) {
+  const std::string text = sdk::join(unit.strings, "");
+  const auto in_header = [](const auto& header) { return sdk::mentions_line_number(header.text); };
+  return !sdk::has_stand_in(text) &&
+         (sdk::mentions_line_number(text) || sdk::mentions_line_number(unit.options) ||
+          std::ranges::any_of(unit.headers, in_header));
+}
+
 BuildRequest request_for_all(const layer::RecordedProgram& built,
                              const std::vector<BuildRequest>& objects) {
   if (objects.size() == 1) return objects[0];
@@ -85,8 +95,7 @@ Recording::Recording(const Path& folder, const std::string& product)
   for (const ProgramSettings& settings : read_manifest(path_).programs) {
     Program& program = programs_.emplace_back(Program{settings});
     for (const std::string& source : settings.is_spirv() ? Strings() : settings.sources) {
-      program.text =
-          program.text.followed_by(program.files.emplace_back(files_.keep_source(source)));
+      program.texts.add(files_.keep_source(source));
     }
     if (count_entries(settings, {"spirv"}, false) > sdk::limits::kEntries) {
       fail("{}: the program has too many variants", settings.place);
@@ -99,16 +108,47 @@ Recording::Recording(const Path& folder, const std::string& product)
   }
 }
 
-bool Recording::knows_file(const sdk::Fingerprint& text) const {
-  return std::ranges::any_of(programs_, [&](const Program& program) {
-    return program.text == text || std::ranges::count(program.files, text) != 0;
-  });
+// The files in a row, of any program, that have this fingerprint.
+std::vector<TextPart> Recording::known_parts(const sdk::Fingerprint& text) const {
+  for (const Program& program : programs_) {
+    const auto run = program.texts.find(text);
+    if (run.empty()) continue;
+    std::vector<TextPart> parts;
+    const auto first = static_cast<size_t>(run.data() - program.texts.files().data());
+    for (const std::string& name : std::span(program.settings.sources).subspan(first, run.size())) {
+      parts.push_back({*files_.text_of(name), Path(name).filename()});
+    }
+    return parts;
+  }
+  return {};
+}
+
+// Adds the files of the unit's text to `parts`, and gives the request for them.
+BuildRequest Recording::split_unit(const layer::RecordedProgram::Unit& unit,
+                                   const KernelFiles& files, std::vector<TextPart>& parts) const {
+  sdk::KnownTexts known;
+  for (const Program& program : programs_) known.push_back(&program.texts);
+  const std::string text = sdk::join(unit.strings, "");
+  const LeadingDefines defines(text, known);
+  const bool keep_lines = needs_its_lines(unit);
+  // A text that the manifest already has decides where the application's defines end.
+  std::optional<SplitText> split;
+  for (size_t i = 0; !split && !keep_lines && i <= defines.count(); ++i) {
+    if (defines.is_known(i)) split = {i, known_parts(defines.rest(i))};
+  }
+  if (!split) split = files.split(unit.strings, defines, keep_lines);
+  BuildRequest request = defines.request(split->defines_taken, unit.options);
+  request.text = {};
+  for (const TextPart& part : split->parts) {
+    request.text = request.text.followed_by(sdk::fingerprint_of(parts.emplace_back(part).text));
+  }
+  return request;
 }
 
 std::vector<Recording::Program*> Recording::programs_with(const sdk::Fingerprint& text) {
   std::vector<Program*> found;
   for (Program& program : programs_) {
-    if (!program.files.empty() && program.text == text) found.push_back(&program);
+    if (!program.texts.files().empty() && program.texts.whole() == text) found.push_back(&program);
   }
   return found;
 }
@@ -118,17 +158,7 @@ void Recording::add(const layer::RecordedProgram& built, const KernelFiles& file
   std::vector<TextPart> parts;
   RecordedHeaders headers;
   for (const auto& unit : built.units) {
-    const std::string text = sdk::join(unit.strings, "");
-    const LeadingDefines defines(text);
-    SplitText split = files.split(unit.strings, defines);
-    // A text that the manifest already has decides where the application's defines end.
-    for (size_t i = 0; i <= defines.count(); ++i) {
-      if (!knows_file(defines.rest(i))) continue;
-      if (i != split.defines_taken) split = {i, {{text.substr(defines.rest_start(i))}}};
-      break;
-    }
-    objects.push_back(defines.request(split.defines_taken, unit.options));
-    parts.insert(parts.end(), split.parts.begin(), split.parts.end());
+    objects.push_back(split_unit(unit, files, parts));
     for (const auto& header : unit.headers) {
       const auto same = std::ranges::find(headers, header.name, &RecordedHeaders::value_type::name);
       if (same != headers.end() && same->text != header.text) {
@@ -141,6 +171,12 @@ void Recording::add(const layer::RecordedProgram& built, const KernelFiles& file
   check_manifest_takes(request.options);
 
   std::vector<Program*> programs = programs_with(request.text);
+  if (built.units.size() == 1 && needs_its_lines(built.units[0])) {
+    const std::string layout = sdk::line_layout(sdk::join(built.units[0].strings, ""));
+    std::erase_if(programs, [&](const Program* program) {
+      return !sdk::are_same_layout(sdk::line_layout(text_of(*program)), layout);
+    });
+  }
   if (programs.empty()) programs.push_back(&add_program(built, parts, headers));
   Program& first = *programs[0];
   if (const auto header = files_.extend_headers(first.settings, headers)) {
@@ -177,7 +213,7 @@ Recording::Program& Recording::add_program(const layer::RecordedProgram& built,
   for (const auto& [text, file_name] : parts) {
     settings.sources.push_back(
         files_.add_source(file_name.empty() ? settings.name + ".cl" : file_name, text));
-    program.text = program.text.followed_by(program.files.emplace_back(sdk::fingerprint_of(text)));
+    program.texts.add(sdk::NormalText(text).as_file());
   }
   if (!headers.empty()) settings.include_folders = {files_.add_headers(headers)};
   return programs_.emplace_back(std::move(program));
@@ -210,6 +246,12 @@ void Recording::add_variant(const std::vector<Program*>& programs, const std::st
   erase_equal_options(own, settings.compile.passed);
   program.added.push_back(sdk::format_options(own));
   ++new_variants_;
+}
+
+std::string Recording::text_of(const Program& program) const {
+  std::string text;
+  for (const std::string& source : program.settings.sources) text += *files_.text_of(source);
+  return text;
 }
 
 Strings Recording::constants_for(const Program& program) const {

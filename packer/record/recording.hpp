@@ -29,19 +29,22 @@ class Recording {
  private:
   struct Program {
     ProgramSettings settings;
-    sdk::Fingerprint text{};
-    std::vector<sdk::Fingerprint> files{};
+    sdk::ProgramTexts texts{};
     std::vector<sdk::NamedOptions> variants{};  // the options that tell each from the others
     bool is_new = false;
     Strings added{};  // the options of the variants to write
     bool lacks_argument_info = false;
   };
 
-  bool knows_file(const sdk::Fingerprint& text) const;
+  sdk::drop_in::BuildRequest split_unit(const layer::RecordedProgram::Unit& unit,
+                                        const KernelFiles& files,
+                                        std::vector<TextPart>& parts) const;
+  std::vector<TextPart> known_parts(const sdk::Fingerprint& text) const;
   std::vector<Program*> programs_with(const sdk::Fingerprint& text);
   Program& add_program(const layer::RecordedProgram& built, const std::vector<TextPart>& parts,
                        const RecordedHeaders& headers);
   void add_variant(const std::vector<Program*>& programs, const std::string& options);
+  std::string text_of(const Program& program) const;
   Strings constants_for(const Program& program) const;
 
   Path path_;

@@ -58,22 +58,34 @@ def _check(status: int) -> None:
         raise Error(_from_c(c.clpack_status_name(status)), _from_c(c.clpack_error_message()))
 
 
+class _Owned:
+    """An object of the library, which is destroyed with the last reference to this.
+
+    It exists before the call that fills `pointer`, so an interrupt after that call leaks nothing.
+    As an argument it lasts through the call, whatever another thread closes meanwhile.
+    """
+
+    def __init__(self, destroy: Callable[[c_void_p], None]) -> None:
+        self.pointer = self._as_parameter_ = c_void_p()
+        self.contents = b""  # what the library points into
+        # At exit, a daemon thread may still be loading.
+        weakref.finalize(self, destroy, self.pointer).atexit = False
+
+
 class _Handle:
-    """An object of the library. Leaving a `with` block closes it, and so does its collection."""
+    """Leaving a `with` block closes it, and so does its collection."""
 
-    def __init__(self, pointer: c_void_p, destroy: Callable[[c_void_p], None]) -> None:
-        self._pointer = pointer
-        self._finalizer = weakref.finalize(self, destroy, pointer)
-        self._finalizer.atexit = False  # a daemon thread may still be loading
+    def __init__(self, owned: _Owned) -> None:
+        self._owned: _Owned | None = owned
 
-    def _open_pointer(self) -> c_void_p:
-        if not self._finalizer.alive:
+    def _open(self) -> _Owned:
+        if (owned := self._owned) is None:
             raise ValueError(f"this {type(self).__name__} is closed")
-        return self._pointer
+        return owned
 
     def close(self) -> None:
-        """Wipes its keys. No other thread may be using it."""
-        self._finalizer()
+        """Wipes its keys: now, or as soon as other threads' calls on it have returned."""
+        self._owned = None
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -86,9 +98,8 @@ class Keys(_Handle):
     """
 
     def __init__(self, trust: _File | None = None, key: _File | None = None) -> None:
-        pointer = c_void_p()
-        _check(c.clpack_keys_create(byref(pointer)))
-        super().__init__(pointer, c.clpack_keys_destroy)
+        super().__init__(_Owned(c.clpack_keys_destroy))
+        _check(c.clpack_keys_create(byref(self._open().pointer)))
         if trust is not None:
             self.add_signer(trust)
         if key is not None:
@@ -110,11 +121,11 @@ class Keys(_Handle):
     ) -> None:
         if isinstance(key, bytearray):  # not copied, so that the caller can wipe it
             view = (ctypes.c_char * len(key)).from_buffer(key)
-            _check(from_bytes(self._open_pointer(), ctypes.addressof(view), len(key)))
+            _check(from_bytes(self._open(), ctypes.addressof(view), len(key)))
         elif isinstance(key, bytes):
-            _check(from_bytes(self._open_pointer(), key, len(key)))
+            _check(from_bytes(self._open(), key, len(key)))
         else:
-            _check(from_file(self._open_pointer(), _to_c(key)))
+            _check(from_file(self._open(), _to_c(key)))
 
 
 @dataclass(frozen=True)
@@ -126,25 +137,21 @@ class Report:
 class Pack(_Handle):
     """What `open` gives. Any number of threads may load from it, and its programs outlive it."""
 
-    def __init__(self, pointer: c_void_p, contents: bytes | None) -> None:
-        super().__init__(pointer, c.clpack_close)
-        self._contents = contents  # kept alive, since the library does not copy them
-
     def __enter__(self) -> Pack:
         return self
 
     @property
     def product(self) -> str:
-        return _from_c(c.clpack_product(self._open_pointer()))
+        return _from_c(c.clpack_product(self._open()))
 
     @property
     def release(self) -> int:
-        return int(c.clpack_release(self._open_pointer()))
+        return int(c.clpack_release(self._open()))
 
     @property
     def programs(self) -> dict[str, list[str]]:
         """Each program's name, with the options that load each of its variants."""
-        pack = self._open_pointer()
+        pack = self._open()
         return {
             _from_c(c.clpack_program_name(pack, program)): [
                 _from_c(c.clpack_variant_options(pack, program, variant))
@@ -176,15 +183,12 @@ class Pack(_Handle):
         request = _library.Request(_to_c(name), _to_c(text))
         ids = [device.int_ptr for device in (context.devices if devices is None else devices)]
         where = context.int_ptr, (c_void_p * len(ids))(*ids), len(ids)
-        program, report = c_void_p(), c_void_p()
-        results = byref(program), byref(report)
-        try:
-            _check(c.clpack_load_batch(self._open_pointer(), *where, request, 1, None, *results))
-            origin = _from_c(c.clpack_origin_name(c.clpack_report_origin(report)))
-            summary = Report(origin, _from_c(c.clpack_report_text(report)))
-        finally:
-            c.clpack_report_destroy(report)
-        return pyopencl.Program.from_int_ptr(program.value, retain=False), summary
+        program, report = _Owned(c.clpack_release_program), _Owned(c.clpack_report_destroy)
+        results = byref(program.pointer), byref(report.pointer)
+        _check(c.clpack_load_batch(self._open(), *where, request, 1, None, *results))
+        origin = _from_c(c.clpack_origin_name(c.clpack_report_origin(report)))
+        summary = Report(origin, _from_c(c.clpack_report_text(report)))
+        return pyopencl.Program.from_int_ptr(program.pointer.value, retain=True), summary
 
 
 def protect_driver_caches() -> None:
@@ -220,11 +224,11 @@ def open(
         | (_library.OPEN_ALLOW_TRACING if allow_tracing else 0),
         cache_folder=None if isinstance(cache, bool) else _to_c(cache),
     )
-    pointer = c_void_p()
-    rest = keys._open_pointer(), options, byref(pointer)
+    owned = _Owned(c.clpack_close)
+    rest = options, byref(owned.pointer)
     if isinstance(pack, bytes | bytearray):
-        contents = bytes(pack)
-        _check(c.clpack_open_memory(contents, len(contents), *rest))
-        return Pack(pointer, contents)
-    _check(c.clpack_open_file(_to_c(pack), *rest))
-    return Pack(pointer, None)
+        owned.contents = bytes(pack)
+        _check(c.clpack_open_memory(owned.contents, len(owned.contents), keys._open(), *rest))
+    else:
+        _check(c.clpack_open_file(_to_c(pack), keys._open(), *rest))
+    return Pack(owned)

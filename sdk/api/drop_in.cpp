@@ -7,15 +7,21 @@
 namespace sdk = clpack::sdk;
 
 clpack_status clpack_drop_in(clpack_opener open, clpack_hook layer) {
+  return clpack_drop_in_named("", open, 0, layer);
+}
+
+clpack_status clpack_drop_in_named(const char* name, clpack_opener open, uint32_t flags,
+                                   clpack_hook layer) {
   return sdk::guarded([&] {
-    sdk::drop_in::add_pack([open = sdk::required(open, "open")] {
+    const auto open_or_throw = [open = sdk::required(open, "open")] {
       clpack_pack* pack = nullptr;
       const clpack_status status = open(&pack);
       if (status != CLPACK_OK) sdk::fail(status, clpack_error_message());
       return sdk::required(pack, "the opener's pack");
-    });
+    };
+    sdk::drop_in::add_pack(open_or_throw, sdk::required(name, "name"));
     if (layer != nullptr) sdk::drop_in::request_layer(layer);
-    sdk::protect_driver_caches();
+    if ((flags & CLPACK_OPEN_ALLOW_DRIVER_CACHES) == 0) sdk::protect_driver_caches();
   });
 }
 

@@ -14,7 +14,7 @@ void DeviceBuild::log_failure(const Failure& failure) {
 }
 
 bool DeviceBuild::may_use_source(const Failure& failure) const {
-  // A pack that is damaged, or does not open, gives none of these.
+  // A pack that is damaged gives none of these.
   constexpr std::array kNotPacked = {CLPACK_ERROR_NO_SUCH_PROGRAM,  CLPACK_ERROR_OPTIONS_MISMATCH,
                                      CLPACK_ERROR_NO_CANDIDATE,     CLPACK_ERROR_DRIVER_CACHE,
                                      CLPACK_ERROR_INVALID_ARGUMENT, CLPACK_ERROR_LIMIT};

@@ -50,7 +50,13 @@ const Calls& next() {
 void set_next(const clpack_hook* table, cl_uint count) {
   static const Calls first = collect_calls(
       [&](cl_uint slot, const char*) { return slot < count ? table[slot] : nullptr; });
+  pin_library_of(reinterpret_cast<const void*>(table[0]));
+  open_opencl_loader();  // in case that function is another layer's
   under_the_layer = &first;
+}
+
+bool is_above_another_drop_in() {
+  return next().clGetProgramInfo(nullptr, kIsDropInQuery, 0, nullptr, nullptr) == CL_SUCCESS;
 }
 
 }  // namespace clpack::sdk::drop_in

@@ -7,25 +7,21 @@
 namespace clpack::sdk::drop_in {
 namespace {
 
-bool is_for_the_packs(std::string_view text, const LeadingDefines& defines) {
+// Nothing for a text that is none of the packs' business.
+std::optional<LeadingDefines> recognise_for_the_packs(std::string_view text) {
   try {
-    for (size_t taken = 0; taken <= defines.count(); ++taken) {
-      if (is_packed_text(defines.rest(taken))) return true;
-    }
-    return has_stand_in(text) || is_packed_header(defines.rest(0));
+    LeadingDefines defines = recognise(text);
+    if (defines.is_any_known() || has_stand_in(text) || is_packed_header(text)) return defines;
   } catch (const Failure&) {
-    return true;  // a pack does not open, and the build will say so
+    // The host has shut OpenSSL down. Its own texts must still build.
   }
+  return std::nullopt;
 }
 
 // A saved binary may be from another release's pack.
 bool is_still_packed(const DeviceBuild& binary) {
-  try {
-    return binary.can_be_linked() ? is_packed_text(binary.request->text)
-                                  : is_packed_request(*binary.request);
-  } catch (const Failure&) {
-    return false;  // a pack does not open, and the build of the text will say so
-  }
+  return binary.can_be_linked() ? is_packed_text(binary.request->text)
+                                : is_packed_request(*binary.request);
 }
 
 DeviceList checked_devices(cl_uint count, const cl_device_id* devices,
@@ -55,11 +51,9 @@ cl_program CL_API_CALL create_with_source(cl_context context, cl_uint count, con
     const std::vector<std::string_view> parts = source_strings(count, strings, lengths);
     const std::string joined = parts.size() == 1 ? "" : join(parts, "");
     const std::string_view text = parts.size() == 1 ? parts[0] : joined;
-    LeadingDefines defines(text);
-    if (text.empty() || !is_for_the_packs(text, defines)) {
-      return next().clCreateProgramWithSource(context, count, strings, lengths, error);
-    }
-    return Program::from_text(context, std::string(text), std::move(defines))->handle();
+    auto defines = text.empty() ? std::nullopt : recognise_for_the_packs(text);
+    if (!defines) return next().clCreateProgramWithSource(context, count, strings, lengths, error);
+    return Program::from_text(context, std::string(text), std::move(*defines))->handle();
   });
 }
 
@@ -156,17 +150,35 @@ cl_program CL_API_CALL link_hook(cl_context context, cl_uint count, const cl_dev
 
 cl_int CL_API_CALL program_info(cl_program handle, cl_program_info name, size_t size, void* value,
                                 size_t* needed) {
+  if (handle == nullptr && name == kIsDropInQuery) return CL_SUCCESS;
   const auto work = [&](Program& program) { return program.info(name, {size, value, needed}); };
   return answer_or_pass<&Calls::clGetProgramInfo>(handle, work, name, size, value, needed);
 }
 
+// A text that is all there may include a stand-in. If their pack does not open, the driver meets
+// it.
+cl_int log_of_the_driver(cl_program handle, cl_device_id device, const InfoOutput& output) {
+  const std::string log =
+      query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
+        check_call(next().clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, size, value,
+                                                needed));
+        return CL_SUCCESS;
+      });
+  const bool met_stand_in = contains(log, kStandInError.substr(kStandInError.find(' ')));
+  return output.text(met_stand_in ? concat("clpack: ", closed_packs_text(), '\n', log) : log);
+}
+
 cl_int CL_API_CALL build_info(cl_program handle, cl_device_id device, cl_program_build_info name,
                               size_t size, void* value, size_t* needed) {
-  const auto work = [&](Program& program) {
-    return program.build_info(device, name, {size, value, needed});
-  };
-  return answer_or_pass<&Calls::clGetProgramBuildInfo>(handle, work, device, name, size, value,
-                                                       needed);
+  return guarded_call([&] {
+    const InfoOutput output{size, value, needed};
+    if (const Program* program = Program::of(handle))
+      return program->build_info(device, name, output);
+    if (name == CL_PROGRAM_BUILD_LOG && !closed_packs_text().empty()) {
+      return log_of_the_driver(handle, device, output);
+    }
+    return next().clGetProgramBuildInfo(handle, device, name, size, value, needed);
+  });
 }
 
 cl_int CL_API_CALL set_release_callback(cl_program handle, clpack_program_callback notify,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sdk/base/text.hpp"
+#include "sdk/select/checksum.hpp"
 #include "sdk/select/options.hpp"
 
 namespace clpack::sdk::drop_in {
@@ -48,21 +49,41 @@ std::optional<std::string> define_as_option(std::string_view line) {
 
 }  // namespace
 
-LeadingDefines::LeadingDefines(std::string_view text) : rests_(1) {
+LeadingDefines::LeadingDefines(std::string_view text, const KnownTexts& known)
+    : normal_(text), rests_(1) {
   for (std::string_view rest = without_byte_order_mark(text); !rest.empty();) {
     const std::string_view line = take_line(rest);
     if (line.find_first_not_of(kBlanks) == std::string_view::npos) continue;
     std::optional<std::string> option = define_as_option(line);
     if (!option) break;
     options_.push_back(std::move(*option));
-    rests_.push_back({text.size() - rest.size()});
+    rests_.push_back(
+        {text.size() - rest.size(), rests_.back().normal_start + NormalText(line).length()});
   }
-  // From the end backwards, so that each byte is read once.
-  Fingerprint after;
+  for (Rest& rest : rests_) rest.known = find_text(known, normal_, rest.normal_start);
+  if (!is_any_known() && std::ranges::any_of(known, &ProgramTexts::has_checksums)) {
+    find_by_checksum(text, known);
+  }
+}
+
+// It goes from the end backwards, so that each byte is read once.
+void LeadingDefines::find_by_checksum(std::string_view text, const KnownTexts& known) {
+  Fingerprint checksum;
+  const auto holds_it = [&](const ProgramTexts* program) { return program->holds(checksum); };
   for (auto rest = rests_.rbegin(); rest != rests_.rend(); ++rest) {
-    after = rest->fingerprint = fingerprint_of(text.substr(rest->start)).followed_by(after);
+    checksum = checksum_of(text.substr(rest->start)).followed_by(checksum);
+    if (std::ranges::any_of(known, holds_it)) rest->known = checksum;
     text = text.substr(0, rest->start);
   }
+}
+
+Fingerprint LeadingDefines::rest(size_t taken) const {
+  const Rest& rest = rests_[taken];
+  return rest.known ? *rest.known : normal_.fingerprint(rest.normal_start);
+}
+
+bool LeadingDefines::is_any_known() const {
+  return std::ranges::any_of(rests_, [](const Rest& rest) { return rest.known.has_value(); });
 }
 
 BuildRequest LeadingDefines::request(size_t taken, std::string_view options) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sdk/dropin/build_request.hpp"
+#include "sdk/select/known_texts.hpp"
 
 namespace clpack::sdk::drop_in {
 
@@ -9,13 +10,17 @@ namespace clpack::sdk::drop_in {
 // So each function takes `taken`, the number of lines to treat as options, from 0 to count().
 class LeadingDefines {
  public:
-  explicit LeadingDefines(std::string_view text);
+  explicit LeadingDefines(std::string_view text, const KnownTexts& known = {});
 
   size_t count() const { return options_.size(); }
 
   // The text after those lines: its fingerprint, and its offset in the whole text.
-  const Fingerprint& rest(size_t taken) const { return rests_[taken].fingerprint; }
+  Fingerprint rest(size_t taken) const;
   size_t rest_start(size_t taken) const { return rests_[taken].start; }
+
+  // Whether that text is some of a known program's files in a row, and whether any of them is.
+  bool is_known(size_t taken) const { return rests_[taken].known.has_value(); }
+  bool is_any_known() const;
 
   // For that text, with `options` and then those lines. Throws if `options` do not parse.
   BuildRequest request(size_t taken, std::string_view options) const;
@@ -23,9 +28,13 @@ class LeadingDefines {
  private:
   struct Rest {
     size_t start = 0;
-    Fingerprint fingerprint{};
+    size_t normal_start = 0;
+    std::optional<Fingerprint> known{};
   };
 
+  void find_by_checksum(std::string_view text, const KnownTexts& known);
+
+  NormalText normal_;
   std::vector<std::string> options_;  // a -D for each line
   std::vector<Rest> rests_;
 };

@@ -1,23 +1,86 @@
 #include "sdk/dropin/packs.hpp"
 
 #include <algorithm>
-#include <map>
+#include <deque>
 #include <mutex>
-#include <set>
 
 #include "sdk/base/failure.hpp"
+#include "sdk/dropin/source_changes.hpp"
 #include "sdk/load/loader.hpp"
-#include "sdk/select/header_digests.hpp"
 #include "sdk/select/request.hpp"
 
 namespace clpack::sdk::drop_in {
 namespace {
 
-struct PackList {
-  std::mutex mutex;
-  std::vector<std::function<const Pack*()>> unopened;
-  std::vector<const Pack*> open;
-  std::optional<Failure> failure;
+struct PackedProgram {
+  const Pack* pack;
+  const schema::Program* program;
+  std::string_view name;
+  ProgramTexts texts;
+};
+
+// The programs of the packs that were open at one time.
+struct OpenPacks {
+  std::vector<const PackedProgram*> programs;
+  KnownTexts texts;
+};
+
+class PackList {
+ public:
+  void add(std::function<const Pack*()> open, std::string name) {
+    const std::lock_guard lock(mutex_);
+    closed_.push_back({std::move(open), std::move(name)});
+  }
+
+  std::shared_ptr<const OpenPacks> open(bool retry) {
+    const std::lock_guard lock(mutex_);
+    for (auto closed = closed_.begin(); closed != closed_.end();) {
+      const bool is_due = retry || !closed->failure;
+      closed = is_due && try_to_open(*closed) ? closed_.erase(closed) : closed + 1;
+    }
+    return open_;
+  }
+
+  std::string failures() {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::string> sentences;
+    for (const ClosedPack& closed : closed_) {
+      if (!closed.failure) continue;
+      sentences.push_back(concat("the pack ", closed.name, closed.name.empty() ? "" : " ",
+                                 "does not open: ", *closed.failure));
+    }
+    return join(sentences, "; ");
+  }
+
+ private:
+  struct ClosedPack {
+    std::function<const Pack*()> open;
+    std::string name;
+    std::optional<std::string> failure{};
+  };
+
+  bool try_to_open(ClosedPack& closed) {
+    const Pack* pack = nullptr;
+    try {
+      pack = closed.open();
+    } catch (const Failure& failure) {
+      closed.failure = failure.what();
+      return false;
+    }
+    auto more = std::make_shared<OpenPacks>(*open_);
+    for (const schema::Program* program : pack->index().programs()) {
+      programs_.push_back({pack, program, view(program->name()), ProgramTexts(*program)});
+      more->programs.push_back(&programs_.back());
+      more->texts.push_back(&programs_.back().texts);
+    }
+    open_ = std::move(more);
+    return true;
+  }
+
+  std::mutex mutex_;
+  std::vector<ClosedPack> closed_;
+  std::deque<PackedProgram> programs_;  // none is ever moved or removed
+  std::shared_ptr<const OpenPacks> open_ = std::make_shared<OpenPacks>();
 };
 
 // Never destroyed, because a host's static destructors may still use its programs.
@@ -26,158 +89,132 @@ PackList& pack_list() {
   return *list;
 }
 
-std::vector<const Pack*> open_packs() {
-  PackList& list = pack_list();
-  const std::lock_guard lock(list.mutex);
-  for (; !list.unopened.empty(); list.unopened.erase(list.unopened.begin())) {
-    try {
-      list.open.push_back(list.unopened.front()());
-    } catch (const Failure& failure) {
-      list.failure = failure;
-    }
-  }
-  // Some statuses of an open would read as "not packed", and let the driver build from source.
-  if (list.failure) fail(CLPACK_ERROR_IO, "the pack does not open: ", list.failure->what());
-  return list.open;
-}
-
-// If the program's files from `first` on start with the text, the position of the file after it.
-std::optional<size_t> end_of_text(const schema::Program& program, size_t first,
-                                  const Fingerprint& text) {
-  const auto& files = items(program.texts());
-  const auto file = [&](size_t i) { return fingerprint_of(*files.Get(static_cast<uint32_t>(i))); };
-  size_t end = first;
-  uint64_t size = 0;
-  while (end < files.size() && size + file(end).size <= text.size) size += file(end++).size;
-  if (end == first || size != text.size) return std::nullopt;
-  Fingerprint joined;
-  for (size_t i = first; i < end; ++i) joined = joined.followed_by(file(i));
-  return joined == text ? std::optional(end) : std::nullopt;
-}
-
-bool holds_text(const schema::Program& program, const Fingerprint& text) {
-  for (size_t first = 0; first < items(program.texts()).size(); ++first) {
-    if (end_of_text(program, first, text)) return true;
-  }
-  return false;
-}
-
-// The name of a header that the unit gives in place of one that the program was packed with. The
-// unit's text may be a stand-in, so only the pack can tell which headers are included.
-std::optional<std::string> changed_header(const schema::Program& program, const SourceUnit& unit) {
-  using Key = std::pair<Digest, Digest>;  // of a name and a text
-  std::map<Key, std::string_view> given;
-  for (const auto& [name, text] : unit.headers) {
-    given[{header_name_digest(name), header_text_digest(fingerprint_of(text))}] = name;
-  }
-  const auto digest = [](const auto& stored) { return to_array<sizeof(Digest)>(bytes_of(stored)); };
-  std::vector<Digest> missing;
-  for (const schema::Include* header : items(program.includes())) {
-    const Key key{digest(header->name()), digest(header->text())};
-    const auto found = given.find(key);
-    if (found == given.end()) {
-      missing.push_back(key.first);
-    } else {
-      found->second = {};
-    }
-  }
-  std::set<std::string_view> suspects;  // several, if folders have files of one name
-  for (const auto& [key, name] : given) {
-    if (!name.empty() && std::ranges::count(missing, key.first) != 0) suspects.insert(name);
-  }
-  return suspects.empty() ? std::nullopt : std::optional(join(suspects, " or "));
-}
-
-[[noreturn]] void fail_not_packed(const std::optional<std::string>& header = std::nullopt) {
-  if (header) fail(CLPACK_ERROR_NO_SUCH_PROGRAM, "the program was packed with another ", *header);
-  fail(CLPACK_ERROR_NO_SUCH_PROGRAM, "the pack has no program with this text");
-}
-
-struct PackedProgram {
-  const Pack* pack;
-  const schema::Program* program;
-  std::string_view name;
-};
-
-// Several programs may have one text, and differ in their options.
-std::vector<PackedProgram> programs_with(const Fingerprint& text) {
-  std::vector<PackedProgram> found;
-  for (const Pack* pack : open_packs()) {
-    for (const schema::Program* program : pack->index().programs()) {
-      if (end_of_text(*program, 0, text) != items(program->texts()).size()) continue;
-      found.push_back({pack, program, view(program->name())});
-    }
+template <class Condition>
+std::vector<const PackedProgram*> programs_where(Condition condition) {
+  const auto packs = pack_list().open(false);
+  std::vector<const PackedProgram*> found;
+  for (const PackedProgram* program : packs->programs) {
+    if (condition(*program)) found.push_back(program);
   }
   return found;
 }
 
-bool takes_options(const PackedProgram& program, std::string_view options) {
+// Several programs may have one text, and differ in their options.
+std::vector<const PackedProgram*> programs_with(const Fingerprint& text) {
+  return programs_where([&](const PackedProgram& program) {
+    return text.size != 0 && program.texts.whole() == text;
+  });
+}
+
+std::vector<const PackedProgram*> programs_holding(const Fingerprint& text) {
+  return programs_where([&](const PackedProgram& program) { return program.texts.holds(text); });
+}
+
+// Nothing unless the program takes the options.
+std::optional<Request> resolved(const PackedProgram& program, std::string_view options) {
   try {
-    resolve_request(program.pack->index(), program.name, options);
-    return true;
+    return resolve_request(program.pack->index(), program.name, options);
   } catch (const Failure&) {
-    return false;
+    return std::nullopt;
   }
+}
+
+bool reads_line(const PackedProgram& program, std::string_view options) {
+  if (items(program.program->line_layouts()).size() == 0) return false;
+  const std::optional<Request> request = resolved(program, options);
+  return request &&
+         std::ranges::any_of(matching_entries(*request), [&](const schema::Entry* entry) {
+           return program.pack->index().kernels(*entry).reads_line();
+         });
+}
+
+[[noreturn]] void fail_unknown_text(std::span<const SourceUnit> units) {
+  const std::string closed = closed_packs_text();
+  if (!closed.empty()) {
+    fail(CLPACK_ERROR_NO_SUCH_PROGRAM, "no open pack has a program with this text, and ", closed);
+  }
+  const auto has_one = [](const SourceUnit& unit) { return has_stand_in(unit.text); };
+  fail(CLPACK_ERROR_NO_SUCH_PROGRAM, "the pack has no program with this text",
+       std::ranges::any_of(units, has_one)
+           ? ". Each stand-in must be of one of the manifest's source files, as it was packed, and "
+             "be made by the clpack that made the pack"
+           : "");
+}
+
+std::optional<std::string> header_difference(const PackedProgram& program, const SourceUnit& unit,
+                                             std::string_view options) {
+  const auto header = changed_header(*program.program, unit, options);
+  return header ? std::optional("the program was packed with another " + *header) : std::nullopt;
+}
+
+// Why the units are other code than the program, although they have its text.
+std::optional<std::string> difference(const PackedProgram& program,
+                                      std::span<const SourceUnit> units, std::string_view options) {
+  for (const SourceUnit& unit : units) {
+    if (auto why = header_difference(program, unit, options)) return why;
+    if (reads_line(program, options) && !has_packed_lines(*program.program, unit.text)) {
+      return "the code reads __LINE__, and the text has other lines before it than when it was "
+             "packed. List those in `source` too, as `clpack record` does";
+    }
+  }
+  return std::nullopt;
+}
+
+const PackedProgram& program_for(const BuildRequest& request, std::span<const SourceUnit> units) {
+  const std::vector<const PackedProgram*> programs = programs_with(request.text);
+  if (programs.empty()) fail_unknown_text(units);
+  std::optional<std::string> why;
+  for (const PackedProgram* program : programs) {
+    if (programs.size() > 1 && !resolved(*program, request.options)) continue;
+    why = difference(*program, units, request.options);
+    if (!why) return *program;
+  }
+  if (why) fail(CLPACK_ERROR_NO_SUCH_PROGRAM, *why);
+  return *programs.back();  // its load will say why it does not take the options
 }
 
 }  // namespace
 
-void add_pack(std::function<const Pack*()> open) {
-  PackList& list = pack_list();
-  const std::lock_guard lock(list.mutex);
-  list.unopened.push_back(std::move(open));
+void add_pack(std::function<const Pack*()> open, std::string name) {
+  pack_list().add(std::move(open), std::move(name));
 }
 
-bool is_packed_text(const Fingerprint& text) {
-  for (const Pack* pack : open_packs()) {
-    for (const schema::Program* program : pack->index().programs()) {
-      if (holds_text(*program, text)) return true;
-    }
-  }
-  return false;
+void retry_closed_packs() { pack_list().open(true); }
+
+std::string closed_packs_text() { return pack_list().failures(); }
+
+LeadingDefines recognise(std::string_view text) {
+  return LeadingDefines(text, pack_list().open(false)->texts);
 }
+
+bool is_packed_text(const Fingerprint& text) { return !programs_holding(text).empty(); }
 
 bool is_packed_request(const BuildRequest& request) {
-  return std::ranges::any_of(programs_with(request.text), [&](const PackedProgram& program) {
-    return takes_options(program, request.options);
+  return std::ranges::any_of(programs_with(request.text), [&](const PackedProgram* program) {
+    return resolved(*program, request.options).has_value();
   });
 }
 
-bool is_packed_header(const Fingerprint& text) {
-  const Digest digest = header_text_digest(text);
-  for (const Pack* pack : open_packs()) {
-    for (const schema::Program* program : pack->index().programs()) {
-      for (const schema::Include* header : items(program->includes())) {
-        if (std::ranges::equal(bytes_of(header->text()), digest)) return true;
-      }
-    }
-  }
-  return false;
+bool is_packed_header(std::string_view text) {
+  HeaderText header(text);
+  return !programs_where([&](const PackedProgram& one) {
+            return header.is_included_by(*one.program);
+          }).empty();
 }
 
-void require_packed_unit(const Fingerprint& text, const SourceUnit& unit) {
-  std::optional<std::string> header;
-  for (const Pack* pack : open_packs()) {
-    for (const schema::Program* program : pack->index().programs()) {
-      if (!holds_text(*program, text)) continue;
-      header = changed_header(*program, unit);
-      if (!header) return;
-    }
+void require_packed_unit(const BuildRequest& request, const SourceUnit& unit) {
+  std::optional<std::string> why;
+  for (const PackedProgram* program : programs_holding(request.text)) {
+    why = header_difference(*program, unit, request.options);
+    if (!why) return;
   }
-  fail_not_packed(header);
+  if (why) fail(CLPACK_ERROR_NO_SUCH_PROGRAM, *why);
+  fail_unknown_text({&unit, 1});
 }
 
 PackedBuild load_request(const BuildRequest& request, std::span<const SourceUnit> units,
                          cl_context context, DeviceList devices) {
-  const std::vector<PackedProgram> programs = programs_with(request.text);
-  if (programs.empty()) fail_not_packed();
-  // If none of the others takes the options, the load of the last says why not.
-  const PackedProgram& chosen =
-      *std::find_if(programs.begin(), programs.end() - 1,
-                    [&](const PackedProgram& one) { return takes_options(one, request.options); });
-  for (const SourceUnit& unit : units) {
-    if (const auto header = changed_header(*chosen.program, unit)) fail_not_packed(header);
-  }
+  const PackedProgram& chosen = program_for(request, units);
   auto report =
       std::make_shared<Report>(chosen.pack->reader().shared_index(), chosen.name, request.options);
   const Loader loader(*chosen.pack, context, devices, {});
@@ -189,7 +226,7 @@ BuildRequest best_request(const LeadingDefines& defines, std::string_view option
   if (defines.count() == 0) return defines.request(0, options);
   std::optional<BuildRequest> nearest;
   for (size_t taken = 0; taken <= defines.count(); ++taken) {
-    if (!is_packed_text(defines.rest(taken))) continue;
+    if (!defines.is_known(taken)) continue;
     BuildRequest request = defines.request(taken, options);
     if (is_packed_request(request)) return request;
     if (!nearest) nearest = std::move(request);

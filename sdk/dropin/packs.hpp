@@ -11,9 +11,17 @@
 
 namespace clpack::sdk::drop_in {
 
-// `open` is called at first need. It gives a pack that is never closed, or throws a Failure. Each
-// function below then throws CLPACK_ERROR_IO with that failure's message.
-void add_pack(std::function<const Pack*()> open);
+// `open` gives a pack that is never closed, or throws a Failure. It is called at first need, and
+// after a failure again by retry_closed_packs. Until it succeeds, the pack has no programs. `name`
+// is for messages.
+void add_pack(std::function<const Pack*()> open, std::string name = {});
+void retry_closed_packs();
+
+// A sentence for each pack that has failed to open. Empty if none has.
+std::string closed_packs_text();
+
+// Looks for the text among the packs' programs.
+LeadingDefines recognise(std::string_view text);
 
 // Whether the text is a packed program's, or that of some of its files in a row.
 bool is_packed_text(const Fingerprint& text);
@@ -22,11 +30,11 @@ bool is_packed_text(const Fingerprint& text);
 bool is_packed_request(const BuildRequest& request);
 
 // Whether a packed program can include a header with this text.
-bool is_packed_header(const Fingerprint& text);
+bool is_packed_header(std::string_view text);
 
-// Throws CLPACK_ERROR_NO_SUCH_PROGRAM unless a program was packed from `text` and the unit's
-// headers. An application may generate a header, and so get different code from one text.
-void require_packed_unit(const Fingerprint& text, const SourceUnit& unit);
+// Throws CLPACK_ERROR_NO_SUCH_PROGRAM unless a program was packed from the request's text and the
+// unit's headers. An application may generate a header, and so get different code from one text.
+void require_packed_unit(const BuildRequest& request, const SourceUnit& unit);
 
 struct PackedBuild {
   ProgramHandle program;
@@ -34,7 +42,7 @@ struct PackedBuild {
 };
 
 // Throws the Failure of a load; CLPACK_ERROR_NO_SUCH_PROGRAM if no pack has the text, or has it
-// with other headers than `units`.
+// with other headers or line numbers than `units`.
 PackedBuild load_request(const BuildRequest& request, std::span<const SourceUnit> units,
                          cl_context context, DeviceList devices);
 

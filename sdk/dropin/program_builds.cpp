@@ -81,15 +81,21 @@ cl_int Program::build_from_packs(const Builds& builds, const SourceUnit& unit) {
   const bool is_compilation = builds[0]->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
   try {
     if (origin_ == Origin::kText) {
+      if (!defines_->is_any_known()) {
+        retry_closed_packs();  // a key or a license may have arrived
+        defines_ = recognise(text_);
+      }
       const BuildRequest request = best_request(*defines_, unit.options);
       for (DeviceBuild* build : builds) build->request = request;
-      if (is_compilation) require_packed_unit(request.text, unit);
+      if (is_compilation) require_packed_unit(request, unit);
     }
     load();
     return CL_SUCCESS;
   } catch (const Failure& failure) {
     for (DeviceBuild* build : builds) build->log_failure(failure);
-    if (builds[0]->may_use_source(failure)) return build_from_text(builds);
+    const bool may_be_anothers =
+        defines_ && !defines_->is_any_known() && is_above_another_drop_in();
+    if (may_be_anothers || builds[0]->may_use_source(failure)) return build_from_text(builds);
   }
   for (DeviceBuild* build : builds) mark_failed(*build);
   try {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sdk/drivers/opencl_names.hpp"
+#include "sdk/dropin/kernel_order.hpp"
 #include "sdk/dropin/program.hpp"
 
 namespace clpack::sdk::drop_in {
@@ -48,8 +49,12 @@ cl_int Program::info(cl_program_info name, const InfoOutput& output) const {
       return output.list(sizes);
     case CL_PROGRAM_BINARIES:
       return copy_binaries(binaries, output);
-    case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_KERNEL_NAMES:
+      if (const std::string names = source_order(report_.get(), context_); !names.empty()) {
+        return output.text(names);
+      }
+      [[fallthrough]];
+    case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
       return driver_ ? ask_driver() : CL_INVALID_PROGRAM_EXECUTABLE;

@@ -31,6 +31,7 @@ class Report {
   const std::string& text() const { return text_; }
   const std::string& build_log() const { return build_log_; }
   const std::vector<clpack_candidate>& candidates() const { return candidates_; }
+  const schema::KernelSet* kernel_set() const { return kernels_; }  // null after a failure
   const auto& kernels() const { return items(kernels_ != nullptr ? kernels_->kernels() : nullptr); }
 
  private:

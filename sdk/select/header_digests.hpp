@@ -6,7 +6,8 @@
 
 namespace clpack::sdk {
 
-// Hashes the file's name alone, since its folders depend on the include path.
+// Hashes the file's name alone, since its folders depend on the include path. A folder's name is
+// hashed in the same way, and that of the root is empty.
 inline Digest header_name_digest(std::string_view path) {
   return sha256(bytes_of(path.substr(path.find_last_of("/\\") + 1)));
 }

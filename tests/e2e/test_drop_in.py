@@ -72,6 +72,43 @@ def test_a_program_answers_as_the_drivers_own_does(app, layer):
     assert not layer.calls("clCreateProgramWithSource") and layer.live_programs() == 0
 
 
+KERNELS = """
+typedef uint4 wide;
+kernel void late(global float* x);
+kernel void caller(global float* x) { late(x); }
+kernel __attribute__((vec_type_hint(wide))) __attribute__((reqd_work_group_size(4, 1, 1)))
+void hinted(global const float* restrict a, constant int* b, local volatile uint* c, const int d,
+            read_only image2d_t e, write_only image2d_t f, sampler_t g) { c[0] = 1; }
+kernel void late(global float* x) { x[0] = 2; }
+"""
+
+# Drivers spell attributes in their own ways.
+KERNEL_QUERIES = """
+import re
+program, kernels = build(KERNELS, options="-cl-kernel-arg-info"), (Handle * 3)()
+assert cl.clCreateKernelsInProgram(program, 3, kernels, None) == 0
+print(text(info("clGetProgramInfo", program, KERNEL_NAMES)))
+for kernel in map(Handle, kernels):
+    name, attributes = (text(info("clGetKernelInfo", kernel, query)) for query in (0x1190, 0x1195))
+    print(name, sorted(re.findall(r"[a-z]\\w+\\([\\w,]+\\)", attributes.replace(" ", ""))))
+    print(info("clGetKernelWorkGroupInfo", kernel, devices[0], 0x11B1))
+    for position in range(number(info("clGetKernelInfo", kernel, 0x1191)) + 1):
+        print([info("clGetKernelArgInfo", kernel, position, q) for q in (0x1196, 0x1197, 0x1199)])
+"""
+
+
+@pytest.mark.parametrize("driver", ["pocl3", "rusticl", "pocl7", "intel2026"])
+def test_kernels_answer_as_those_from_source_do(app, driver):
+    app.driver = driver
+    app.script(KERNEL_QUERIES, KERNELS=KERNELS)
+    plain = app.record().stdout
+    assert "vec_type_hint(uint4)" in plain and "argument_info" not in app.manifest.read_text()
+    for targets in "spirv", "local":
+        app.pack("--target", targets)
+        done = app.run()
+        assert done.stdout == plain and "1 of 1 build" in done.stderr
+
+
 def test_a_saved_binary_has_no_code_and_loads_again(app):
     kernel = NamedKernel()
     app.script(

@@ -104,23 +104,44 @@ def test_a_saved_binary_is_refused_once_the_pack_lacks_its_options(app):
     assert "clCreateProgramWithBinary gave -42" in app.run("load", status=1).stderr
 
 
-def test_a_pack_that_does_not_open_never_leads_to_a_build_from_source(sandbox, keys):
-    app = Application(sandbox, keys, "pocl7")
+def test_a_pack_that_does_not_open_fails_only_its_stand_ins_and_is_tried_again(app, keys):
+    app.write("headers/scale.h", SCALE)
+    app.replace_with_stand_ins("scale.cl", "headers/scale.h")
     app.script(
         """
-        sdk = ctypes.CDLL(LIBRARY)
-        opener = ctypes.CFUNCTYPE(c_int, Handle)(lambda pack: sdk.clpack_keys_create(None))
-        sdk.clpack_drop_in(opener, None)
+        sdk, keys = ctypes.CDLL(LIBRARY), Handle()
+        sdk.clpack_keys_create(byref(keys)), sdk.clpack_keys_add_signer_file(keys, SIGNER)
+        options = struct.pack("QQQII", 32, 0, 0, 0, 1)  # it allows the drivers' caches
+        opener = ctypes.CFUNCTYPE(c_int, Handle)(
+            lambda pack: sdk.clpack_open_file(PACK, keys, options, Handle(pack)))
+        sdk.clpack_drop_in_named(b"extras", opener, 1, None)
         sdk.clpack_drop_in_hooks.restype = ctypes.POINTER(Handle)
-        create_with_source = ctypes.CFUNCTYPE(Handle, Handle, c_int, Handle, Handle, Handle)(
-            sdk.clpack_drop_in_hooks()[26])
-        program = Handle(create_with_source(context, 1, array(c_char_p, [SCALE]), None, None))
-        print(try_build(program, "-DFACTOR=2"), text(build_info(program, BUILD_LOG)))
+        hooks = sdk.clpack_drop_in_hooks()
+        cl.clCreateProgramWithSource = ctypes.CFUNCTYPE(
+            Handle, Handle, c_int, Handle, Handle, Handle)(hooks[26])
+        cl.clGetProgramBuildInfo = ctypes.CFUNCTYPE(
+            c_int, Handle, Handle, c_int, c_size_t, Handle, Handle)(hooks[33])
+
+        show(build(SCALE, options="-DFACTOR=5"))
+        for source in '#include "scale.h"', open("scale.cl").read():
+            program = from_text(source)
+            status = try_build(program, "-DFACTOR=2 -I headers")
+            print(status, text(build_info(program, BUILD_LOG)).splitlines()[0])
+        sdk.clpack_keys_add_product_key_file(keys, KEY)
+        assert try_build(program, "-DFACTOR=2") == 0
+        show(program)
         """,
         LIBRARY=str(built("lib/libclpack.so")),
-        SCALE=SCALE.encode(),
+        SCALE=SCALE,
+        PACK=bytes(app.pack_file),
+        SIGNER=bytes(keys.sign_pub),
+        KEY=bytes(keys.product_pem),
     )
-    assert app.plain().stdout.startswith("-11 clpack: the pack does not open")
+    own, included, stand_in, later = app.plain().stdout.splitlines()
+    assert (own, later) == ("[0.0, 5.0, 10.0, 15.0]", "[0.0, 2.0, 4.0, 6.0]")
+    for failed in included, stand_in:
+        assert failed.startswith("-11 ") and "the pack extras does not open" in failed
+        assert "product key" in failed
 
 
 def test_a_release_callback_may_release_a_kernel_under_compare(app):

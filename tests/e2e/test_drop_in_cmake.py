@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support.adoption import SCALE
-from support.loaders import loader_without_layers
+from support.loaders import OTHER_LOADERS, loader_without_layers, other_loader
 from support.machine import tool
 from support.product import Product
 from support.traces import files_under
@@ -22,7 +22,10 @@ int draw(void) {
   cl_program program;
   if (!file || !fread(text, 1, sizeof text - 1, file)) return 2;
   program = clCreateProgramWithSource(canvas.context, 1, strings, NULL, NULL);
-  if (clBuildProgram(program, 0, NULL, NULL, NULL, NULL)) return 1;
+  if (clBuildProgram(program, 0, NULL, NULL, NULL, NULL)) {
+    clGetProgramBuildInfo(program, canvas.device, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL);
+    return puts(text), 1;
+  }
   canvas_draw(&canvas, program, "fractal");
   canvas_save(&canvas, "out.bmp");
   return system("echo children get: $OPENCL_LAYERS");
@@ -54,7 +57,17 @@ int main() {
 OPENS = """
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 int main(int count, char** words) {
+  if (getenv("REOPEN")) {
+    unsigned platforms, i;
+    void* loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+    ((int (*)(int, void*, unsigned*))dlsym(loader, "clGetPlatformIDs"))(0, NULL, &platforms);
+    dlclose(loader);
+    for (i = 0; i < 64; ++i) mmap(NULL, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  }
+  if (getenv("OTHER_PLUGIN")) dlopen(getenv("OTHER_PLUGIN"), RTLD_NOW);
   if (count > 2) dlopen(words[2], RTLD_NOW | RTLD_GLOBAL);
   void* library = dlopen(words[1], RTLD_NOW | (count > 2 ? 0 : RTLD_DEEPBIND));
   return ((int (*)(void))dlsym(library, "draw"))();
@@ -67,17 +80,21 @@ add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(draws SHARED draw.c canvas.c)
 add_library(plugin MODULE draw.c canvas.c)
+add_library(unlicensed MODULE draw.c canvas.c)
 add_executable(app calls.c draw.c canvas.c)
 add_executable(bindings bindings.cpp canvas.c)
 add_executable(links calls.c)
 add_executable(opens opens.c)
 add_executable(host opens.c)
 target_link_libraries(links draws)
-foreach(target draws plugin app bindings)
+foreach(target draws plugin unlicensed app bindings)
   target_link_libraries(${target} OpenCL)
 endforeach()
 clpack_add_pack(other MANIFEST other.toml EMBED_IN app DROP_IN)
 clpack_add_pack(kernels MANIFEST clpack.toml EMBED_IN app bindings links opens plugin DROP_IN)
+clpack_add_pack(extras MANIFEST clpack.toml EMBED_IN unlicensed DROP_IN)
+clpack_development_keys(keys)
+clpack_embed_keys(unlicensed TRUST "${keys}.sign.pub")
 clpack_add_stand_ins(stand_ins FILES fractal.cl OUTPUT_DIRECTORY shipped)
 """
 
@@ -112,6 +129,33 @@ def test_drop_in_answers_each_kind_of_product(product, command):
     assert not files_under(product.sandbox.cache / "pocl")
 
 
+@pytest.mark.parametrize("loader", [None, *OTHER_LOADERS])
+def test_a_product_may_close_its_loader_and_open_it_again(product, loader):
+    folder = loader and other_loader(loader, product.folder / loader)
+    opens = product.binary / "opens", product.binary / "libdraws.so"
+    assert product.shade(*opens, env={"REOPEN": 1, "LD_LIBRARY_PATH": folder}) == 1234
+
+
+def test_a_plugin_whose_pack_does_not_open_fails_alone(product):
+    unlicensed = product.binary / "libunlicensed.so"
+    opens = product.binary / "opens", product.binary / "libdraws.so"
+    assert product.shade(*opens, env={"OTHER_PLUGIN": unlicensed}) == 1234
+    done = product.sandbox.run(product.binary / "host", unlicensed, driver="pocl7", status=1)
+    assert "the pack extras does not open" in done.stdout
+
+
+def test_each_of_two_copies_of_the_sdk_gets_its_own_stand_ins(product, keys, shared_pack):
+    """The layer of `clpack run` is one. The product's lies above it, and does not know `text`."""
+    folder = product.folder / "second"
+    folder.mkdir()
+    text = "kernel void fractal(global uint* x) { x[0] = 7; }"
+    (product.folder / "fractal.cl").write_text(text)
+    product.sandbox.clpack("stub", product.folder / "fractal.cl", "-o", folder)
+    run = ("run", shared_pack(None, ("spirv",), text), *keys.to_open, "--", product.executable)
+    done = product.sandbox.clpack(*run, driver="pocl7", cwd=folder)
+    assert "1 of 1 build" in done.stderr
+
+
 def test_a_product_that_links_opencl_needs_no_layers(product):
     env = {"LD_LIBRARY_PATH": loader_without_layers(product.folder).parent}
     for name in ("app", "links"):
@@ -123,5 +167,5 @@ def test_a_product_that_links_opencl_needs_no_layers(product):
 
 def test_no_launch_goes_through_the_drop_in(product):
     symbols = product.sandbox.run(tool("nm"), "-D", "--defined-only", product.executable).stdout
-    assert "clBuildProgram" in symbols
+    assert "clBuildProgram" in symbols and "clInitLayerWithProperties" in symbols
     assert "clEnqueue" not in symbols and "clSetKernelArg" not in symbols

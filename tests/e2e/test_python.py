@@ -7,7 +7,7 @@ import pytest
 
 from support.kernels import ADD
 from support.loaders import renamed_loader
-from support.machine import ROOT, built, tool
+from support.machine import BUILD, ROOT, built, tool
 from support.project import Keys
 
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
@@ -77,6 +77,53 @@ def test_pyopencl_may_bring_its_own_loader(sandbox, product):
     module.write_bytes(module.read_bytes().replace(b"libOpenCL.so.1\0", b"libOpenCL-1.so\0"))
     env = {"PYTHONPATH": ROOT / "python", "LD_LIBRARY_PATH": f"{built('lib')}:{loader.parent}"}
     assert sandbox.run(*product, driver="pocl7", env=env).stdout == PRINTED + "False\n"
+
+
+INTERRUPTS = """
+import acme_keys, clpack, os, signal, threading
+pack = clpack.open("app.clpack", acme_keys.keys(), cache=False)
+import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+references = context.reference_count
+load_batch = clpack.c.clpack_load_batch
+
+def interrupted(*arguments):
+    load_batch(*arguments)
+    signal.raise_signal(signal.SIGINT)
+
+clpack.c.clpack_load_batch = interrupted
+try:
+    pack.load(context, "work", "-DMYID=5")
+except KeyboardInterrupt:
+    pass
+print(context.reference_count - references)
+
+# The other thread has the pack as an argument, and the library uses it after the `with` has ended.
+started, left, programs = threading.Event(), threading.Event(), []
+
+def delayed(*arguments):
+    started.set(), left.wait()
+    return load_batch(*arguments)
+
+clpack.c.clpack_load_batch = delayed
+thread = threading.Thread(target=lambda: programs.append(pack.load(context, "work", "-DMYID=5")))
+is_open = lambda: any("app.clpack" in os.path.realpath(fd) for fd in os.scandir("/proc/self/fd"))
+try:
+    with pack:
+        thread.start(), started.wait()
+        signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print(is_open())
+left.set(), thread.join()
+print(programs[0].kernel_names, is_open())
+"""
+FROM_CHECKOUT = {"PYTHONPATH": ROOT / "python", "LD_LIBRARY_PATH": BUILD / "lib"}
+
+
+def test_an_interrupt_leaks_nothing_and_closes_no_pack_under_another_thread(sandbox, product):
+    (sandbox.root / "use.py").write_text(INTERRUPTS)
+    done = sandbox.run(*product, driver="pocl7", env=FROM_CHECKOUT)
+    assert done.stdout == "0\nTrue\nwork False\n"
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 #include "packer/record/recording.hpp"
 #include "sdk/dropin/device_build.hpp"
 #include "sdk/dropin/leading_defines.hpp"
+#include "sdk/select/checksum.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace clpack::fuzz {
@@ -27,13 +28,21 @@ void check_saved_binary(std::string_view binary) {
 }
 
 void check_fingerprints(std::string_view text, const LeadingDefines& defines) {
-  const sdk::Fingerprint& whole = defines.rest(0);
-  promise(sdk::fingerprint_of(sdk::stand_in_for(whole)) == whole, "a stand-in counts as its text");
+  const sdk::Fingerprint whole = defines.rest(0);
   if (sdk::has_stand_in(text)) return;  // a made-up one can claim a size that overflows
+  promise(sdk::fingerprint_of(sdk::stand_in_for(whole)) == whole, "a stand-in counts as its text");
   for (const size_t taken : {size_t{0}, defines.count() / 2, defines.count()}) {
-    promise(defines.rest(taken) == sdk::fingerprint_of(text.substr(defines.rest_start(taken))),
-            "a text's fingerprint follows from those of its parts");
+    const sdk::NormalText rest(text.substr(defines.rest_start(taken)));
+    sdk::ProgramTexts program;
+    program.add(rest.as_file());
+    const LeadingDefines again(text, {&program});
+    promise(
+        again.rest(taken) == rest.fingerprint() && again.is_known(taken) == (rest.length() != 0),
+        "a file is found behind any leading defines");
   }
+  const std::string layout = sdk::line_layout(text);
+  promise(sdk::line_layout(layout) == layout, "a layout is its own layout");
+  sdk::checksum_of(text);
 }
 
 // Build options, which also serve as a saved binary; a NUL; then a program's text.

@@ -1,5 +1,4 @@
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/Support/Regex.h>
 
 #include "packer/compiler/llvm/passes.hpp"
@@ -61,25 +60,6 @@ void inline_kernel_bodies(llvm::Module& module) {
     }
     inline_calls_of(body);
     if (body.use_empty()) body.eraseFromParent();
-  }
-}
-
-void describe_kernels(const llvm::Module& module, protocol::AnswerT& answer) {
-  for (const llvm::Function& function : module) {
-    if (!is_kernel(function)) continue;
-    auto& kernel = *answer.kernels.emplace_back(std::make_unique<protocol::KernelT>());
-    kernel.name = function.getName();
-    for (unsigned i = 0; i < function.arg_size(); ++i) {
-      auto& argument = *kernel.arguments.emplace_back(std::make_unique<protocol::ArgumentT>());
-      argument.name = argument_text(function, "kernel_arg_name", i);
-      argument.type = argument_text(function, "kernel_arg_type", i);
-    }
-    if (const llvm::MDNode* size = function.getMetadata("reqd_work_group_size")) {
-      for (const llvm::MDOperand& extent : size->operands()) {
-        kernel.local_size.push_back(
-            llvm::mdconst::extract<llvm::ConstantInt>(extent)->getZExtValue());
-      }
-    }
   }
 }
 

@@ -49,8 +49,8 @@ void compile(const protocol::RequestT& request, protocol::AnswerT& answer) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compile_source(request, context, answer);
   drop_assumptions(*module);
-  inline_kernel_bodies(*module);
   describe_kernels(*module, answer);
+  inline_kernel_bodies(*module);
   hide_arguments(*module);
   hide_names(*module);
   lower_clang_builtins(*module);

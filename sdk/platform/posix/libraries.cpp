@@ -46,7 +46,11 @@ void* find_symbol(void* library, const char* name) { return ::dlsym(library, nam
 
 std::string pin_library_of(const void* function) {
   Dl_info holder{};
-  if (::dladdr(function, &holder) == 0 || holder.dli_sname == nullptr) return {};
+  if (::dladdr(function, &holder) == 0) return {};
+  if (holder.dli_sname == nullptr) {
+    open_if_loaded(holder.dli_fname);
+    return {};
+  }
   // No path opens an executable, but a soname does. DROP_IN links it with this one.
   for (const char* name : {"clpack-drop-in", holder.dli_fname}) {
     void* library = open_if_loaded(name);

@@ -1,0 +1,4 @@
+// The first of two files.
+float twice(float x) {
+  return 2 * x;
+}

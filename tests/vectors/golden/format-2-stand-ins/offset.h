@@ -1,0 +1,3 @@
+#ifndef OFFSET
+#define OFFSET 100
+#endif
