@@ -31,7 +31,13 @@ void check_double_constants(const ProgramPlan& program, const sdk::NamedOptions&
   }
 }
 
-// Any define's value can be the header's name in an `#include MACRO`.
+// What a payload is for. An imported binary replaces the compiled payload with the same Slot.
+using Slot = std::tuple<const VariantPlan*, const TargetPlan*, ConstantBits>;
+
+Slot slot_of(const Task& task) { return {task.variant, task.target, task.constant_bits}; }
+
+}  // namespace
+
 Strings all_define_values(const Manifest& manifest, const ProgramSettings& program) {
   Strings values;
   const auto add = [&](const sdk::NamedOptions& options) {
@@ -48,13 +54,6 @@ Strings all_define_values(const Manifest& manifest, const ProgramSettings& progr
     values.insert(values.end(), axis.begin(), axis.end());
   return values;
 }
-
-// What a payload is for. An imported binary replaces the compiled payload with the same Slot.
-using Slot = std::tuple<const VariantPlan*, const TargetPlan*, ConstantBits>;
-
-Slot slot_of(const Task& task) { return {task.variant, task.target, task.constant_bits}; }
-
-}  // namespace
 
 Plan::Plan(const Manifest& manifest, const Strings& only_targets)
     : manifest_(manifest), tools_(manifest.tools), inputs_(manifest.root()) {

@@ -8,6 +8,9 @@
 
 namespace clpack::packer {
 
+// Any define's value can be the header's name in an `#include MACRO`.
+Strings all_define_values(const Manifest& manifest, const ProgramSettings& program);
+
 class Plan {
  public:
   // `only_targets` is --target: empty for the manifest's own. The manifest must outlive the plan.
