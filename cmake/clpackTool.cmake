@@ -92,6 +92,11 @@ function(_clpack_make_keys target source function)
   set(inputs "")
   _clpack_add_files(--trust ${arg_TRUST})
   _clpack_add_files(--key ${arg_KEY})
+  _clpack_add_files(--issuer ${arg_ISSUER})
+  # These paths are the customer's, so they stay as they are.
+  list(TRANSFORM arg_LICENSES PREPEND --licenses=)
+  list(TRANSFORM arg_MACHINE_FILE PREPEND --machine-file=)
+  list(APPEND flags ${arg_LICENSES} ${arg_MACHINE_FILE})
   _clpack_tool(tool)
   add_custom_command(
     OUTPUT "${source}"

@@ -100,7 +100,7 @@ typedef struct clpack_keys clpack_keys;
 CLPACK_API clpack_status clpack_keys_create(clpack_keys** keys);
 CLPACK_API void clpack_keys_destroy(clpack_keys* keys);
 
-/* Trusts an Ed25519 public key (NAME.sign.pub), as PEM or DER. */
+/* Trusts an Ed25519 or P-256 public key (NAME.sign.pub) to sign packs, as PEM or DER. */
 CLPACK_API clpack_status clpack_keys_add_signer(clpack_keys* keys, const void* data, size_t size);
 CLPACK_API clpack_status clpack_keys_add_signer_file(clpack_keys* keys, const char* path);
 
@@ -108,6 +108,37 @@ CLPACK_API clpack_status clpack_keys_add_signer_file(clpack_keys* keys, const ch
 CLPACK_API clpack_status clpack_keys_add_product_key(clpack_keys* keys, const void* data,
                                                      size_t size);
 CLPACK_API clpack_status clpack_keys_add_product_key_file(clpack_keys* keys, const char* path);
+
+/* Adds the masked keys that `clpack embed` wrote. The source that it generates calls this. */
+CLPACK_API clpack_status clpack_keys_add_embedded(clpack_keys* keys, const void* data, size_t size);
+
+/* Trusts an Ed25519 or P-256 public key to sign licenses, and not packs. */
+CLPACK_API clpack_status clpack_keys_add_issuer(clpack_keys* keys, const void* data, size_t size);
+CLPACK_API clpack_status clpack_keys_add_issuer_file(clpack_keys* keys, const char* path);
+
+typedef struct clpack_license_terms {
+  uint64_t last_release; /* UINT64_MAX if it opens every release */
+  char customer[256];
+  char last_day[16]; /* in UTC, as in "2027-12-31"; empty if it never ends */
+} clpack_license_terms;
+
+/* Adds a file from `clpack license`, so that later opens can use the keys that it grants. Add its
+ * issuer, and the product key that it is for, first. `machine` is the text that names this machine,
+ * and matters only to a license for one machine. It and `terms` may be null.
+ *
+ * A license that is refused gives CLPACK_ERROR_LICENSE, with a message that is fit to show to the
+ * customer, and changes nothing. An open gives that status too, if the last day has passed since or
+ * the pack's release is too new, and no other license fits. A pack that is open stays open. */
+CLPACK_API clpack_status clpack_keys_add_license(clpack_keys* keys, const void* data, size_t size,
+                                                 const char* machine, clpack_license_terms* terms);
+CLPACK_API clpack_status clpack_keys_add_license_file(clpack_keys* keys, const char* path,
+                                                      const char* machine,
+                                                      clpack_license_terms* terms);
+
+/* Names a license file, or a folder of files that end in .license, which need not exist yet. Each
+ * open that no other key fits reads what is there at that time. */
+CLPACK_API clpack_status clpack_keys_watch_licenses(clpack_keys* keys, const char* path,
+                                                    const char* machine);
 
 #define CLPACK_PACK_KEY_SIZE 32
 
@@ -124,7 +155,8 @@ typedef struct clpack_wrapped_key {
 /* Unwraps a pack key with a product key that is held elsewhere. Returns CLPACK_OK after filling
  * `pack_key`, CLPACK_ERROR_WRONG_KEY for "not my key" (the search goes on), or anything else for
  * "failed" (the open ends with CLPACK_ERROR_KEY_PROVIDER). It is called on the opening thread, once
- * for each recipient, only after the signature has passed and no local key fits. */
+ * for each recipient, only after the signature has passed, no local key fits, and no license
+ * for the pack was refused. */
 typedef clpack_status (*clpack_key_provider)(void* user, const clpack_wrapped_key* wrapped,
                                              uint8_t pack_key[CLPACK_PACK_KEY_SIZE]);
 
@@ -175,6 +207,13 @@ CLPACK_API clpack_status clpack_open_file(const char* path, const clpack_keys* k
 /* The same for a pack in memory, which is not copied and must outlive the pack. */
 CLPACK_API clpack_status clpack_open_memory(const void* data, size_t size, const clpack_keys* keys,
                                             const clpack_open_options* options, clpack_pack** pack);
+
+/* Whether the keys open a pack, such as an edition's: CLPACK_OK, CLPACK_ERROR_WRONG_KEY if no key
+ * or license is for it, CLPACK_ERROR_LICENSE, or another status of an open. It asks providers as an
+ * open does, but changes no variable and touches no cache. */
+CLPACK_API clpack_status clpack_can_open_file(const char* path, const clpack_keys* keys);
+CLPACK_API clpack_status clpack_can_open_memory(const void* data, size_t size,
+                                                const clpack_keys* keys);
 
 /* Wipes the pack's key. Programs and reports stay valid. No other call may be using the pack. */
 CLPACK_API void clpack_close(clpack_pack* pack);

@@ -107,6 +107,8 @@ using Handle = std::unique_ptr<T, Deleter<Destroy>>;
 inline void protect_driver_caches() { detail::check(clpack_protect_driver_caches()); }
 inline void find_opencl() { detail::check(clpack_find_opencl()); }
 
+using LicenseTerms = clpack_license_terms;
+
 class Keys {
  public:
   // Returns true after filling the pack key, false for "not my key", and throws for "failed".
@@ -138,6 +140,28 @@ class Keys {
   }
   void add_product_key_file(const std::filesystem::path& path) {
     detail::check(clpack_keys_add_product_key_file(get(), detail::utf8(path).c_str()));
+  }
+  void add_issuer(std::string_view key) {
+    detail::check(clpack_keys_add_issuer(get(), key.data(), key.size()));
+  }
+  void add_issuer_file(const std::filesystem::path& path) {
+    detail::check(clpack_keys_add_issuer_file(get(), detail::utf8(path).c_str()));
+  }
+  LicenseTerms add_license(std::string_view text, const std::string& machine = {}) {
+    LicenseTerms terms{};
+    detail::check(
+        clpack_keys_add_license(get(), text.data(), text.size(), machine.c_str(), &terms));
+    return terms;
+  }
+  LicenseTerms add_license_file(const std::filesystem::path& path,
+                                const std::string& machine = {}) {
+    LicenseTerms terms{};
+    detail::check(
+        clpack_keys_add_license_file(get(), detail::utf8(path).c_str(), machine.c_str(), &terms));
+    return terms;
+  }
+  void watch_licenses(const std::filesystem::path& path, const std::string& machine = {}) {
+    detail::check(clpack_keys_watch_licenses(get(), detail::utf8(path).c_str(), machine.c_str()));
   }
   void add_provider(Provider provider) {
     providers_.push_back(std::make_unique<Provider>(std::move(provider)));
@@ -310,6 +334,14 @@ class Pack {
     });
   }
 
+  // False if no key or valid license is for the pack; clpack_error_message() then says why.
+  static bool can_open(const std::filesystem::path& path, const Keys& keys) {
+    return has_key(clpack_can_open_file(detail::utf8(path).c_str(), keys.get()));
+  }
+  static bool can_open(const void* data, size_t size, const Keys& keys) {
+    return has_key(clpack_can_open_memory(data, size, keys.get()));
+  }
+
   Program load(cl_context context, cl_device_id device, const std::string& name,
                const std::string& options = {}, const LoadOptions& how = {}) const {
     return load(context, std::vector<cl_device_id>{device}, name, options, how);
@@ -403,6 +435,12 @@ class Pack {
   const clpack_pack* get() const { return handle_.get(); }
 
  private:
+  static bool has_key(clpack_status status) {
+    if (status == CLPACK_ERROR_WRONG_KEY || status == CLPACK_ERROR_LICENSE) return false;
+    detail::check(status);
+    return true;
+  }
+
   template <class Open>
   static Pack open_with(const OpenOptions& from, Open open) {
     const std::string folder = detail::utf8(from.cache_folder);

@@ -18,7 +18,7 @@ using sdk::bundle::ReservedRoom;
 
 struct BundleOptions {
   Strings packs;
-  ReadingOptions reading;
+  EmbeddingOptions embedding;
   std::string sdk;
   bool allow_driver_caches = false;
   std::string output;
@@ -37,7 +37,9 @@ bool check_bundled_pack(sdk::SignedPack pack, const sdk::KeyRing& keys, const st
 }
 
 void describe_packs(const BundleOptions& options, schema::BundleContentsT& contents) {
-  const sdk::KeyRing keys = options.reading.key_ring();
+  const sdk::KeyRing keys =
+      ReadingOptions{options.embedding.keys.signers, options.embedding.keys.product_keys}
+          .key_ring();
   std::set<std::string> names;
   Strings closed;
   for (const std::string& file : options.packs) {
@@ -55,28 +57,18 @@ void describe_packs(const BundleOptions& options, schema::BundleContentsT& conte
       fail("{}: {}", file, failure.what());
     }
   }
+  if (!options.embedding.keys.licenses.empty()) return;
   if (closed.size() == options.packs.size()) fail("no --key opens {}", sdk::join(closed, " or "));
   for (const std::string& file : closed) {
-    print_warning(fmt::format("no --key opens {}, so its stand-ins will not build", file));
+    print_warning(
+        fmt::format("no --key opens {}, so its stand-ins will not build without --licenses", file));
   }
-}
-
-std::vector<std::unique_ptr<schema::BundledKeyT>> bundled_keys(sdk::KeyKind kind,
-                                                               const Strings& files) {
-  std::vector<std::unique_ptr<schema::BundledKeyT>> keys;
-  for (const std::string& file : files) {
-    const sdk::Secret key = sdk::read_key(kind, file);
-    keys.emplace_back(std::make_unique<schema::BundledKeyT>())
-        ->bytes.assign(key.begin(), key.end());
-  }
-  return keys;
 }
 
 schema::BundleContentsT bundle_contents(const BundleOptions& options) {
   schema::BundleContentsT contents;
   describe_packs(options, contents);
-  contents.signers = bundled_keys(sdk::KeyKind::kSigner, options.reading.signers);
-  contents.product_keys = bundled_keys(sdk::KeyKind::kProductKey, options.reading.product_keys);
+  contents.keys = options.embedding.masked_keys();
   contents.allow_driver_caches = options.allow_driver_caches;
   return contents;
 }
@@ -132,14 +124,15 @@ Subcommand bundle_command() {
       {"clpack bundle app.clpack --trust acme.sign.pub --key acme.product.pem -o ship",
        "clpack bundle app.clpack --trust acme.sign.pub --key acme.product.pem --sdk windows-sdk "
        "-o ship"},
-      {{"PACK", "FILE", "The packs", &options->packs, kRequired},
-       options->reading.trust_parameter(),
-       options->reading.key_parameter(kRequired),
-       {"--sdk", "DIR", "The unpacked SDK archive of another platform, such as Windows",
-        &options->sdk},
-       {"--allow-driver-caches", "", "Let drivers write the decrypted code to disk",
-        &options->allow_driver_caches},
-       {"-o,--output", "DIR", "The folder to add to", &options->output, kRequired}},
+      joined({{"PACK", "FILE", "The packs", &options->packs, kRequired},
+              options->embedding.keys.trust_parameter(),
+              options->embedding.keys.key_parameter(kRequired),
+              {"--sdk", "DIR", "The unpacked SDK archive of another platform, such as Windows",
+               &options->sdk},
+              {"--allow-driver-caches", "", "Let drivers write the decrypted code to disk",
+               &options->allow_driver_caches},
+              {"-o,--output", "DIR", "The folder to add to", &options->output, kRequired}},
+             options->embedding.license_parameters()),
       [options] { write_bundle(*options); }};
 }
 

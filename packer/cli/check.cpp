@@ -23,6 +23,10 @@ Pack open_as_product(const CheckOptions& options) {
   Keys keys;
   for (const std::string& file : options.reading.signers) keys.add_signer_file(file);
   for (const std::string& file : options.reading.product_keys) keys.add_product_key_file(file);
+  for (const std::string& file : options.reading.issuers) keys.add_issuer_file(file);
+  for (const std::string& file : options.reading.licenses) {
+    keys.add_license_file(file, options.reading.machine);
+  }
   OpenOptions how;
   how.cache = false;
   return Pack::open(options.pack, keys, how);
@@ -69,9 +73,8 @@ nlohmann::json check_device(const Pack& pack, cl_device_id device,
 // variant for each set of options that [target] tables add. One is enough, since this machine need
 // not have every target.
 std::map<std::pair<std::string, std::string>, bool> loaded_for_any_target(
-    const CheckOptions& options, const std::vector<Request>& requests,
+    const sdk::PackReader& pack, const std::vector<Request>& requests,
     const std::vector<bool>& loaded) {
-  const sdk::PackReader pack = options.reading.open(options.pack);
   std::map<std::pair<std::string, std::string>, bool> variants;
   for (size_t i = 0; i < requests.size(); ++i) {
     sdk::NamedOptions own = sdk::name_options(sdk::parse_options(requests[i].options));
@@ -84,6 +87,7 @@ std::map<std::pair<std::string, std::string>, bool> loaded_for_any_target(
 }
 
 void run_check(const CheckOptions& options) {
+  const sdk::PackReader reader = options.reading.open(options.pack);
   const Pack pack = open_as_product(options);
   const std::vector<Request> requests = pack.variants();
   std::vector<bool> loaded(requests.size());
@@ -91,7 +95,7 @@ void run_check(const CheckOptions& options) {
   for (cl_device_id device : sdk::all_devices()) {
     devices.push_back(check_device(pack, device, requests, loaded));
   }
-  const auto variants = loaded_for_any_target(options, requests, loaded);
+  const auto variants = loaded_for_any_target(reader, requests, loaded);
   const auto failed = std::ranges::count_if(variants, [](const auto& one) { return !one.second; });
   if (options.json) {
     fmt::print("{}", format_json({{"ok", failed == 0}, {"devices", devices}}));
@@ -113,10 +117,11 @@ Subcommand check_command() {
           "Loads every variant on every device as a product would, with the local cache off, and "
           "says which path each took and why. It fails if a variant loads on no device.",
           {"clpack check app.clpack --trust acme.sign.pub --key acme.product.pem"},
-          {{"PACK", "FILE", "The pack", &options->pack, kRequired},
-           options->reading.trust_parameter(),
-           options->reading.key_parameter(kRequired),
-           {"--json", "", "Print JSON", &options->json}},
+          joined({{"PACK", "FILE", "The pack", &options->pack, kRequired},
+                  options->reading.trust_parameter(),
+                  options->reading.key_parameter(kRequired),
+                  {"--json", "", "Print JSON", &options->json}},
+                 options->reading.license_parameters()),
           [options] { run_check(*options); }};
 }
 

@@ -10,6 +10,8 @@ Subcommand stub_command();
 Subcommand run_command();
 Subcommand keygen_command();
 Subcommand pack_command();
+Subcommand license_command();
+Subcommand scan_command();
 Subcommand merge_command();
 Subcommand reseal_command();
 Subcommand verify_command();

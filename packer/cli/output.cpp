@@ -10,7 +10,8 @@ namespace {
 bool looks_like_key(const Path& path) {
   std::array<uint8_t, 64> start{};
   sdk::InputFile(path).read_at(0, start);
-  return sdk::contains(sdk::text_of(start), "-----BEGIN ");
+  const std::string_view text = sdk::text_of(start);
+  return sdk::contains(text, "-----BEGIN ") && !sdk::contains(text, "CLPACK LICENSE");
 }
 
 }  // namespace

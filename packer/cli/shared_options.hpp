@@ -13,9 +13,14 @@ std::vector<Parameter> joined(std::vector<Parameter> first, const std::vector<Pa
 struct ReadingOptions {
   std::vector<std::string> signers;
   std::vector<std::string> product_keys;
+  std::vector<std::string> issuers{};
+  std::vector<std::string> licenses{};
+  std::string machine{};
 
   Parameter trust_parameter();
   Parameter key_parameter(bool required);
+  Parameter issuer_parameter();
+  std::vector<Parameter> license_parameters();
   sdk::KeyRing key_ring() const;
   sdk::PackReader open(const Path& pack) const;
 };
@@ -23,10 +28,19 @@ struct ReadingOptions {
 // Throws if no application's text could be answered from the pack, which is called `name`.
 void require_texts(const sdk::PackReader& pack, std::string_view name);
 
-// For writing a pack.
-struct WritingOptions {
-  std::string output;
-  std::vector<std::string> recipients;
+// For putting keys into a product.
+struct EmbeddingOptions {
+  ReadingOptions keys;  // Its `licenses` are paths on the customer's machine.
+  std::string machine_file;
+
+  std::vector<Parameter> license_parameters();
+
+  // What sdk::add_embedded_keys takes.
+  Bytes masked_keys() const;
+};
+
+// For signing a pack or a license.
+struct SigningOptions {
   SignerSettings signer;
   std::string signer_public_key;
   std::string passphrase_file;
@@ -34,6 +48,17 @@ struct WritingOptions {
 
   std::vector<Parameter> parameters();
   void check_usage() const;
+  std::unique_ptr<Signer> open() const;
+};
+
+// For writing a pack.
+struct WritingOptions {
+  std::string output;
+  std::vector<std::string> recipients;
+  SigningOptions signing;
+
+  std::vector<Parameter> parameters();
+  void check_usage() const { signing.check_usage(); }
 
   // Call it before compiling, so that a wrong key or output is found at once.
   Destination open() const;

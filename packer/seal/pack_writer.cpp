@@ -10,19 +10,13 @@ namespace {
 
 constexpr int kIndexLevel = 9;
 
-sdk::Secret random_key() {
-  sdk::Secret key(sdk::kKeySize);
-  sdk::fill_random(key);
-  return key;
-}
-
 std::vector<sdk::Recipient> wrap_for(const std::vector<sdk::PublicKey>& keys,
                                      const sdk::PackLabel& label, ByteView pack_key) {
   std::vector<sdk::Recipient> recipients;
   for (const sdk::PublicKey& key : keys) {
     const Digest id = sdk::key_id(key);
     if (std::ranges::count(recipients, id, &sdk::Recipient::id) > 0) continue;
-    const auto wrapped = sdk::hpke_seal(sdk::HpkeKey(random_key()), key,
+    const auto wrapped = sdk::hpke_seal(sdk::HpkeKey(sdk::random_key()), key,
                                         sdk::wrapping_info(label.product, label.release), pack_key);
     if (!wrapped) fail("a recipient's key has low order: anyone could decrypt a pack made for it");
     recipients.push_back({id, sdk::to_array<sizeof(sdk::Recipient::wrapped)>(*wrapped)});
@@ -58,7 +52,7 @@ Bytes header_bytes(const sdk::Header& header) {
 PackWriter::PackWriter(const sdk::PackLabel& label, const Destination& destination, ByteView index,
                        size_t payload_count)
     : signer_(*destination.signer),
-      pack_key_(random_key()),
+      pack_key_(sdk::random_key()),
       output_(destination.output, sdk::OutputFile::Access::kEveryone) {
   if (destination.recipients.empty() || destination.recipients.size() > sdk::limits::kRecipients) {
     fail("a pack has 1 to {} recipients, not {}", sdk::limits::kRecipients,
@@ -92,11 +86,7 @@ void PackWriter::add(ByteView frame, uint64_t plain_size, uint32_t base) {
 
 uint64_t PackWriter::finish() {
   const Bytes header = header_bytes(header_);
-  const Bytes message = sdk::signed_message(header);
-  const sdk::Signature signature = signer_.sign(message);
-  if (!sdk::ed25519_verify(signer_.public_key(), message, signature)) {
-    fail("the signer's signature does not verify under its public key; nothing was written");
-  }
+  const sdk::Signature signature = signer_.sign(sdk::signed_message(header));
   output_.write_at(0, header);
   output_.write_at(header.size(), signature);
   output_.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kToDisk);

@@ -7,14 +7,21 @@
 
 #include "packer/model/error.hpp"
 #include "sdk/crypto/primitives.hpp"
+#include "sdk/crypto/signature.hpp"
 
 namespace clpack::packer {
 
 class Signer {
  public:
   virtual ~Signer() = default;
-  virtual sdk::PublicKey public_key() const = 0;
-  virtual sdk::Signature sign(ByteView message) const = 0;
+  virtual sdk::SignerKey public_key() const = 0;
+
+  // Throws unless the signature verifies under the public key.
+  sdk::Signature sign(ByteView message) const;
+
+ private:
+  // The signature as the key's holder gives it: 64 bytes, or DER for ECDSA.
+  virtual Bytes request_signature(ByteView message) const = 0;
 };
 
 // The command line's signing options. Either `key` or `command` is set.

@@ -141,13 +141,14 @@ Bytes TokenSession::read_attribute(CK_OBJECT_HANDLE object, CK_ATTRIBUTE_TYPE ty
   return value;
 }
 
-void TokenSession::begin_signing(CK_OBJECT_HANDLE key) const {
-  CK_MECHANISM mechanism{CKM_EDDSA, nullptr, 0};
-  check(slot_.module->C_SignInit(session_, &mechanism, key), "sign with Ed25519");
+void TokenSession::begin_signing(CK_OBJECT_HANDLE key, CK_MECHANISM_TYPE type) const {
+  CK_MECHANISM mechanism{type, nullptr, 0};
+  check(slot_.module->C_SignInit(session_, &mechanism, key),
+        type == CKM_ECDSA ? "sign with ECDSA" : "sign with Ed25519");
 }
 
 Bytes TokenSession::finish_signing(Bytes message) const {
-  constexpr size_t kEd448SignatureSize = 114;  // the longest that EdDSA gives
+  constexpr size_t kEd448SignatureSize = 114;  // the longest that EdDSA or P-256 gives
   Bytes signature(kEd448SignatureSize);
   CK_ULONG size = signature.size();
   check(slot_.module->C_Sign(session_, message.data(), message.size(), signature.data(), &size),

@@ -38,8 +38,8 @@ class TokenSession {
   // Empty if the object has no such attribute.
   Bytes read_attribute(CK_OBJECT_HANDLE object, CK_ATTRIBUTE_TYPE type) const;
 
-  // Pure EdDSA. A key with CKA_ALWAYS_AUTHENTICATE needs a log-in between the two calls.
-  void begin_signing(CK_OBJECT_HANDLE key) const;
+  // A key with CKA_ALWAYS_AUTHENTICATE needs a log-in between the two calls.
+  void begin_signing(CK_OBJECT_HANDLE key, CK_MECHANISM_TYPE type) const;
   Bytes finish_signing(Bytes message) const;
 
  private:

@@ -7,7 +7,6 @@
 
 #include "packer/seal/signers.hpp"
 #include "packer/seal/token.hpp"
-#include "sdk/crypto/key_ring.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -44,10 +43,10 @@ class TokenKey {
   const TokenSession& token() const { return token_; }
 
   // Logs in and finds the key. Returns its public key, if the token holds that too.
-  std::optional<sdk::PublicKey> unlock(sdk::Secret pin) {
+  std::optional<sdk::SignerKey> unlock(sdk::Secret pin) {
     const bool logs_in = token_.has_flag(CKF_LOGIN_REQUIRED);
     if (logs_in) token_.log_in(CKU_USER, pin);
-    key_ = find_private_key();
+    find_private_key();
     // Otherwise the PIN is wiped now, and not held for as long as the compilers run.
     if (logs_in && token_.read_attribute(key_, CKA_ALWAYS_AUTHENTICATE) == Bytes{CK_TRUE}) {
       pin_for_each_use_ = std::move(pin);
@@ -55,44 +54,57 @@ class TokenKey {
     return read_public_key();
   }
 
-  sdk::Signature sign(const Bytes& message) const {
-    token_.begin_signing(key_);
+  // ECDSA gets the digest, since many tokens have no mechanism that hashes too.
+  Bytes sign(const Bytes& message) const {
+    const bool is_ecdsa = type_ == CKK_EC;
+    token_.begin_signing(key_, is_ecdsa ? CKM_ECDSA : CKM_EDDSA);
     if (pin_for_each_use_) token_.log_in(CKU_CONTEXT_SPECIFIC, *pin_for_each_use_);
-    const Bytes signature = token_.finish_signing(message);
-    if (signature.size() != sizeof(sdk::Signature)) fail_other_curve();
-    return sdk::to_array<sizeof(sdk::Signature)>(signature);
+    Bytes signature =
+        token_.finish_signing(is_ecdsa ? sdk::join_bytes({sdk::sha256(message)}) : message);
+    if (!is_ecdsa && signature.size() != sizeof(sdk::Signature)) fail_other_curve();
+    return signature;
   }
 
  private:
-  // PKCS #11 has one key type for Ed25519 and Ed448.
+  // PKCS #11 has one key type for Ed25519 and Ed448, and one for all curves of ECDSA.
   [[noreturn]] void fail_other_curve() const {
-    fail("the key in {} is not an Ed25519 key", token_.name());
+    fail("the key in {} is not an Ed25519 key or a P-256 key", token_.name());
   }
 
   std::vector<CK_OBJECT_HANDLE> find_keys(CK_OBJECT_CLASS kind,
                                           std::vector<CK_ATTRIBUTE> names) const {
-    CK_KEY_TYPE type = CKK_EC_EDWARDS;
+    CK_KEY_TYPE type = type_;
     names.push_back({CKA_CLASS, &kind, sizeof kind});
     names.push_back({CKA_KEY_TYPE, &type, sizeof type});
     return token_.find_objects(std::move(names));
   }
 
-  CK_OBJECT_HANDLE find_private_key() const {
+  // If the URI matches keys of both types, it means the Ed25519 key.
+  void find_private_key() {
     std::vector<CK_ATTRIBUTE> names;
     for (const CK_ATTRIBUTE_TYPE type : {CKA_ID, CKA_LABEL}) {
       if (const auto* given = p11_kit_uri_get_attribute(uri_.get(), type)) names.push_back(*given);
     }
-    const auto found = find_keys(CKO_PRIVATE_KEY, std::move(names));
-    if (found.size() != 1) {
-      fail("{} has {} Ed25519 private key that matches the URI; name one with object= or id=",
-           token_.name(), found.empty() ? "no" : "more than one");
+    auto found = find_keys(CKO_PRIVATE_KEY, names);
+    if (found.empty()) {
+      type_ = CKK_EC;
+      found = find_keys(CKO_PRIVATE_KEY, names);
     }
-    return found.front();
+    if (found.size() != 1) {
+      fail("{} has {} that matches the URI; name one with object= or id=", token_.name(),
+           found.empty() ? "no Ed25519 private key, and no P-256 one,"
+                         : "more than one private key");
+    }
+    key_ = found.front();
+    const Bytes p256_oid = {0x06, 0x08, 0x2a, 0x86, 0x48, 0xce, 0x3d, 0x03, 0x01, 0x07};
+    if (type_ == CKK_EC && token_.read_attribute(key_, CKA_EC_PARAMS) != p256_oid) {
+      fail_other_curve();
+    }
   }
 
   // The two keys of a pair share their id. Their labels differ on some tokens, and on others the
   // label is all that tells one pair from the next.
-  std::optional<sdk::PublicKey> read_public_key() const {
+  std::optional<sdk::SignerKey> read_public_key() const {
     Bytes id = token_.read_attribute(key_, CKA_ID);
     Bytes label = token_.read_attribute(key_, CKA_LABEL);
     const CK_ATTRIBUTE same_id{CKA_ID, id.data(), id.size()};
@@ -103,14 +115,16 @@ class TokenKey {
 
     // Tokens give the point either bare or as a DER octet string.
     constexpr uint8_t kOctetString = 4;
+    const size_t size = type_ == CKK_EC ? sdk::kP256KeySize : sdk::kKeySize;
     const bool is_wrapped =
-        point.size() == sdk::kKeySize + 2 && point[0] == kOctetString && point[1] == sdk::kKeySize;
-    if (!is_wrapped && point.size() != sdk::kKeySize) fail_other_curve();
-    return sdk::to_public_key(ByteView(point).last(sdk::kKeySize));
+        point.size() == size + 2 && point[0] == kOctetString && point[1] == size;
+    if (!is_wrapped && point.size() != size) fail_other_curve();
+    return sdk::join_bytes({ByteView(point).last(size)});
   }
 
   TokenUri uri_;
   TokenSession token_;
+  CK_KEY_TYPE type_ = CKK_EC_EDWARDS;
   CK_OBJECT_HANDLE key_ = 0;
   std::optional<sdk::Secret> pin_for_each_use_;
 };
@@ -145,21 +159,21 @@ class TokenSigner : public Signer {
       fail("{} does not hold exactly one public key for the private key; give it with --signer",
            key_->token().name());
     }
-    public_key_ = held ? *held : sdk::read_public_key(sdk::KeyKind::kSigner, settings.public_key);
+    public_key_ = held ? *held : stated_public_key(settings);
   }
 
-  sdk::PublicKey public_key() const override { return public_key_; }
+  sdk::SignerKey public_key() const override { return public_key_; }
 
-  sdk::Signature sign(ByteView message) const override {
+ private:
+  Bytes request_signature(ByteView message) const override {
     return within_timeout(timeout_, [key = key_, copy = Bytes(message.begin(), message.end())] {
       return key->sign(copy);
     });
   }
 
- private:
   std::chrono::seconds timeout_;
   std::shared_ptr<TokenKey> key_;
-  sdk::PublicKey public_key_{};
+  sdk::SignerKey public_key_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@ program = pack.load(context, "blur", "-DRADIUS=2")
 from __future__ import annotations
 
 import ctypes
+import datetime
 import os
 import weakref
 from collections.abc import Callable, Sequence
@@ -21,7 +22,16 @@ from ._library import c
 if TYPE_CHECKING:
     import pyopencl
 
-__all__ = ["Error", "Keys", "Pack", "Report", "open", "protect_driver_caches"]
+__all__ = [
+    "Error",
+    "Keys",
+    "LicenseTerms",
+    "Pack",
+    "Report",
+    "can_open",
+    "open",
+    "protect_driver_caches",
+]
 
 # A path names a file. Bytes are the contents of one.
 _File = str | os.PathLike[str] | bytes | bytearray
@@ -91,6 +101,13 @@ class _Handle:
         self.close()
 
 
+@dataclass(frozen=True)
+class LicenseTerms:
+    customer: str
+    last_day: datetime.date | None  # in UTC
+    last_release: int | None
+
+
 class Keys(_Handle):
     """The signers that a product trusts, and the keys that it decrypts with.
 
@@ -115,6 +132,32 @@ class Keys(_Handle):
     def add_product_key(self, key: _File) -> None:
         """Adds NAME.product.pem."""
         self._add(key, c.clpack_keys_add_product_key, c.clpack_keys_add_product_key_file)
+
+    def add_embedded(self, masked: bytes) -> None:
+        """For the module that `clpack embed` writes."""
+        _check(c.clpack_keys_add_embedded(self._open(), masked, len(masked)))
+
+    def add_issuer(self, key: _File) -> None:
+        """Trusts a public key to sign licenses."""
+        self._add(key, c.clpack_keys_add_issuer, c.clpack_keys_add_issuer_file)
+
+    def add_license(self, license: _File, machine: str = "") -> LicenseTerms:
+        """Lets later opens use the keys that it grants. A refusal's message is for the customer."""
+        terms = _library.LicenseTerms()
+        keys, rest = self._open(), (_to_c(machine), byref(terms))
+        if isinstance(license, bytes | bytearray):
+            _check(c.clpack_keys_add_license(keys, bytes(license), len(license), *rest))
+        else:
+            _check(c.clpack_keys_add_license_file(keys, _to_c(license), *rest))
+        return LicenseTerms(
+            _from_c(terms.customer),
+            datetime.date.fromisoformat(_from_c(terms.last_day)) if terms.last_day else None,
+            None if terms.last_release == (1 << 64) - 1 else terms.last_release,
+        )
+
+    def watch_licenses(self, path: str | os.PathLike[str], machine: str = "") -> None:
+        """Each open that no other key fits reads this file, or this folder's *.license files."""
+        _check(c.clpack_keys_watch_licenses(self._open(), _to_c(path), _to_c(machine)))
 
     def _add(
         self, key: _File, from_bytes: Callable[..., int], from_file: Callable[..., int]
@@ -194,6 +237,20 @@ class Pack(_Handle):
 def protect_driver_caches() -> None:
     """Call it before the first OpenCL call, if that may come before a pack is opened."""
     _check(c.clpack_protect_driver_caches())
+
+
+def can_open(pack: _File, keys: Keys) -> bool:
+    """Whether a key or a valid license is for the pack. If not, the error of `open` says why."""
+    try:
+        if isinstance(pack, bytes | bytearray):
+            _check(c.clpack_can_open_memory(bytes(pack), len(pack), keys._open()))
+        else:
+            _check(c.clpack_can_open_file(_to_c(pack), keys._open()))
+    except Error as error:
+        if error.status in ("CLPACK_ERROR_WRONG_KEY", "CLPACK_ERROR_LICENSE"):
+            return False
+        raise
+    return True
 
 
 def open(

@@ -26,6 +26,14 @@ class OpenOptions(ctypes.Structure):
     ]
 
 
+class LicenseTerms(ctypes.Structure):
+    _fields_ = [
+        ("last_release", c_uint64),
+        ("customer", ctypes.c_char * 256),
+        ("last_day", ctypes.c_char * 16),
+    ]
+
+
 class Request(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("options", c_char_p)]
 
@@ -45,9 +53,16 @@ def _load() -> ctypes.CDLL:
     declare("version", c_char_p)
     declare("keys_create", c_int, out)
     declare("keys_destroy", None, handle)
-    for kind in ("signer", "product_key"):
+    for kind in ("signer", "issuer", "product_key"):
         declare(f"keys_add_{kind}", c_int, handle, c_void_p, c_size_t)
         declare(f"keys_add_{kind}_file", c_int, handle, c_char_p)
+    declare("keys_add_embedded", c_int, handle, c_char_p, c_size_t)
+    terms = c_char_p, POINTER(LicenseTerms)
+    declare("keys_add_license", c_int, handle, c_char_p, c_size_t, *terms)
+    declare("keys_add_license_file", c_int, handle, c_char_p, *terms)
+    declare("keys_watch_licenses", c_int, handle, c_char_p, c_char_p)
+    declare("can_open_file", c_int, c_char_p, handle)
+    declare("can_open_memory", c_int, c_char_p, c_size_t, handle)
     declare("protect_driver_caches", c_int)
     declare("open_file", c_int, c_char_p, handle, POINTER(OpenOptions), out)
     declare("open_memory", c_int, c_char_p, c_size_t, handle, POINTER(OpenOptions), out)

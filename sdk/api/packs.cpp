@@ -32,6 +32,10 @@ clpack_status open_pack(const clpack_keys* keys, const clpack_open_options* opti
   });
 }
 
+void try_keys(sdk::PackSource source, const sdk::KeyRing& keys) {
+  const sdk::PackReader reader(sdk::SignedPack(std::move(source), keys), keys);
+}
+
 const clpack::schema::Program* program_at(const clpack_pack* pack, size_t program) {
   return pack != nullptr ? sdk::table_at(pack->index().programs(), program) : nullptr;
 }
@@ -56,6 +60,19 @@ clpack_status clpack_open_memory(const void* data, size_t size, const clpack_key
                                  const clpack_open_options* options, clpack_pack** pack) {
   return open_pack(keys, options, pack,
                    [&] { return sdk::PackSource(sdk::input_bytes(data, size)); });
+}
+
+clpack_status clpack_can_open_file(const char* path, const clpack_keys* keys) {
+  return sdk::guarded([&] {
+    const sdk::KeyRing& ring = *sdk::required(keys, "keys");
+    try_keys(sdk::PackSource(sdk::path_from_utf8(sdk::required(path, "path"))), ring);
+  });
+}
+
+clpack_status clpack_can_open_memory(const void* data, size_t size, const clpack_keys* keys) {
+  return sdk::guarded([&] {
+    try_keys(sdk::PackSource(sdk::input_bytes(data, size)), *sdk::required(keys, "keys"));
+  });
 }
 
 void clpack_close(clpack_pack* pack) { delete pack; }

@@ -55,6 +55,11 @@ constexpr bool is_identifier_letter(char letter) {
          (letter >= 'A' && letter <= 'Z');
 }
 
+// Whether `text` is free of control characters.
+inline bool is_printable(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; });
+}
+
 inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }

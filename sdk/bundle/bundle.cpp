@@ -2,6 +2,7 @@
 #include "sdk/base/failure.hpp"
 #include "sdk/bundle/contents.hpp"
 #include "sdk/bundle/forwarding.hpp"
+#include "sdk/crypto/embedded_keys.hpp"
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/dropin/dispatch.hpp"
 #include "sdk/dropin/packs.hpp"
@@ -34,11 +35,7 @@ class Unmasked {
 
 KeyRing bundled_keys(const Unmasked& contents) {
   KeyRing keys;
-  const auto bytes = [](const auto* key) {
-    return ByteView(key->bytes()->data(), key->bytes()->size());
-  };
-  for (const auto* key : *contents->signers()) keys.add_signer(bytes(key));
-  for (const auto* key : *contents->product_keys()) keys.add_product_key(bytes(key));
+  add_embedded_keys(keys, {contents->keys()->data(), contents->keys()->size()}, &room);
   return keys;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::array<uint8_t, 5> kKemSuite = {'K', 'E', 'M', 0x00, 0x20};
 constexpr std::array<uint8_t, 10> kHpkeSuite = {'H', 'P', 'K', 'E', 0x00, 0x20, 0, 1, 0, 2};
-constexpr std::array<uint8_t, 1> kBaseMode = {0};
+constexpr uint8_t kBaseMode = 0;
+constexpr uint8_t kPskMode = 1;
 
 Secret labeled_extract(ByteView suite, ByteView salt, std::string_view label, ByteView material) {
   return hkdf_extract(salt, {bytes_of("HPKE-v1"), suite, bytes_of(label), material});
@@ -29,13 +30,15 @@ struct MessageKey {
 
 // ExtractAndExpand (section 4.1), then KeySchedule (5.1), for the first message.
 MessageKey schedule_key(ByteView agreed, const PublicKey& encapsulated, const PublicKey& recipient,
-                        ByteView info) {
+                        ByteView info, const PreSharedKey& psk) {
   const Secret shared =
       labeled_expand(kKemSuite, labeled_extract(kKemSuite, {}, "eae_prk", agreed), "shared_secret",
                      join_bytes({encapsulated, recipient}), kKeySize);
-  const Bytes context = join_bytes({kBaseMode, labeled_extract(kHpkeSuite, {}, "psk_id_hash", {}),
-                                    labeled_extract(kHpkeSuite, {}, "info_hash", info)});
-  const Secret secret = labeled_extract(kHpkeSuite, shared, "secret", {});
+  const Bytes context =
+      join_bytes({little_endian(psk.key.empty() ? kBaseMode : kPskMode),
+                  labeled_extract(kHpkeSuite, {}, "psk_id_hash", bytes_of(psk.id)),
+                  labeled_extract(kHpkeSuite, {}, "info_hash", info)});
+  const Secret secret = labeled_extract(kHpkeSuite, shared, "secret", psk.key);
   MessageKey message{labeled_expand(kHpkeSuite, secret, "key", context, kKeySize)};
   std::ranges::copy(labeled_expand(kHpkeSuite, secret, "base_nonce", context, sizeof(Nonce)),
                     message.nonce.begin());
@@ -70,21 +73,21 @@ std::optional<Secret> HpkeKey::agree(const PublicKey& peer) const {
 }
 
 std::optional<Bytes> hpke_seal(const HpkeKey& ephemeral, const PublicKey& recipient, ByteView info,
-                               ByteView plaintext, ByteView associated) {
+                               ByteView plaintext, ByteView associated, const PreSharedKey& psk) {
   const auto agreed = ephemeral.agree(recipient);
   if (!agreed) return std::nullopt;
-  const MessageKey message = schedule_key(*agreed, ephemeral.public_key(), recipient, info);
+  const MessageKey message = schedule_key(*agreed, ephemeral.public_key(), recipient, info, psk);
   return join_bytes(
       {ephemeral.public_key(), aead_seal(message.key, message.nonce, plaintext, associated)});
 }
 
 std::optional<Secret> hpke_open(const HpkeKey& key, ByteView info, ByteView sealed,
-                                ByteView associated) {
+                                ByteView associated, const PreSharedKey& psk) {
   if (sealed.size() < sizeof(PublicKey)) return std::nullopt;
   const auto encapsulated = to_array<sizeof(PublicKey)>(sealed);
   const auto agreed = key.agree(encapsulated);
   if (!agreed) return std::nullopt;
-  const MessageKey message = schedule_key(*agreed, encapsulated, key.public_key(), info);
+  const MessageKey message = schedule_key(*agreed, encapsulated, key.public_key(), info, psk);
   return aead_open(message.key, message.nonce, Secret(sealed.subspan(sizeof(PublicKey))),
                    associated);
 }

@@ -1,4 +1,5 @@
-// RFC 9180 in base mode, single shot: DHKEM(X25519, HKDF-SHA256), HKDF-SHA256, AES-256-GCM.
+// RFC 9180 in base and PSK mode, single shot: DHKEM(X25519, HKDF-SHA256), HKDF-SHA256 and
+// AES-256-GCM.
 #pragma once
 
 #include "sdk/crypto/primitives.hpp"
@@ -24,12 +25,19 @@ class HpkeKey {
   PublicKey public_key_{};
 };
 
+// An empty one selects base mode.
+struct PreSharedKey {
+  Secret key{};
+  std::string_view id{};
+};
+
 // Returns the encapsulated key followed by the ciphertext, or nothing if `recipient` has low order.
 // `ephemeral` must be a new random key.
 std::optional<Bytes> hpke_seal(const HpkeKey& ephemeral, const PublicKey& recipient, ByteView info,
-                               ByteView plaintext, ByteView associated = {});
+                               ByteView plaintext, ByteView associated = {},
+                               const PreSharedKey& psk = {});
 
 std::optional<Secret> hpke_open(const HpkeKey& key, ByteView info, ByteView sealed,
-                                ByteView associated = {});
+                                ByteView associated = {}, const PreSharedKey& psk = {});
 
 }  // namespace clpack::sdk

@@ -4,27 +4,10 @@
 
 #include <functional>
 
-#include "sdk/crypto/hpke.hpp"
-#include "sdk/platform/platform.hpp"
+#include "sdk/crypto/key_file.hpp"
+#include "sdk/crypto/license.hpp"
 
 namespace clpack::sdk {
-
-enum class KeyKind { kSigner, kProductKey, kRecipient };  // .sign.pub, .product.pem, .product.pub
-
-// What stands before the raw bytes in a key's DER.
-ByteView der_prefix(KeyKind kind);
-
-// The 32 raw bytes of a key in PEM or DER. CLPACK_ERROR_BAD_KEY says what it is instead.
-Secret parse_key(KeyKind kind, ByteView data);
-Secret read_key(KeyKind kind, const Path& path);
-inline PublicKey to_public_key(ByteView raw) { return to_array<kKeySize>(raw); }
-
-inline PublicKey read_public_key(KeyKind kind, const Path& path) {
-  return to_public_key(read_key(kind, path));
-}
-
-// The hash by which a pack's header names a signer or a recipient.
-Digest key_id(const PublicKey& key);
 
 // HPKE's `info`, which binds a wrapped pack key to its product and release.
 Bytes wrapping_info(std::string_view product, uint64_t release);
@@ -35,25 +18,54 @@ struct UnwrappedKey {
   Secret product_secret;
 };
 
+// Nothing if the pack key is wrapped for another key.
+std::optional<UnwrappedKey> unwrap_with(const HpkeKey& key, const clpack_wrapped_key& wrapped);
+
+// Where licenses may appear while the product runs.
+struct LicensePlace {
+  Path path;  // a file, or a folder of files that end in .license
+  std::string machine{};
+  Path machine_file{};  // if it is set, its first line is the machine
+};
+
 // The signers that a product trusts, and its ways to unwrap a pack key.
 class KeyRing {
  public:
   using Provider = std::function<clpack_status(const clpack_wrapped_key&, uint8_t*)>;
 
-  void add_signer(ByteView raw) { signers_.push_back(to_public_key(raw)); }
+  void add_signer(ByteView raw) { signers_.emplace_back(raw.begin(), raw.end()); }
+  void add_issuer(ByteView raw) { issuers_.emplace_back(raw.begin(), raw.end()); }
   void add_product_key(ByteView raw) { product_keys_.emplace_back(raw); }
   void add_provider(Provider provider) { providers_.push_back(std::move(provider)); }
+  void watch_licenses(LicensePlace place) { license_places_.push_back(std::move(place)); }
+
+  // Adds nothing unless the license is valid today. Its keys stay encrypted until a pack needs one.
+  const License& add_license(ByteView file, std::string_view machine);
+
+  bool takes_licenses() const { return !issuers_.empty(); }
 
   // Null if no trusted signer has this id.
-  const PublicKey* find_signer(const Digest& id) const;
+  const SignerKey* find_signer(const Digest& id) const;
 
   // Nothing if the key is wrapped for someone else.
   std::optional<UnwrappedKey> unwrap(const clpack_wrapped_key& wrapped) const;
   std::optional<UnwrappedKey> ask_providers(const clpack_wrapped_key& wrapped) const;
 
+  // A key of one of the `recipients`, from any license that grants it today for this release. If
+  // there is none, it throws the refusal of a license that might have, or else gives nothing.
+  std::optional<HpkeKey> licensed_key(std::span<const Digest> recipients, uint64_t release) const;
+
  private:
-  std::vector<PublicKey> signers_;
+  struct HeldLicense {
+    License license;
+    std::string machine;
+  };
+
+  std::vector<SignerKey> signers_;
+  std::vector<SignerKey> issuers_;
   std::vector<HpkeKey> product_keys_;
+  std::vector<HeldLicense> licenses_;
+  std::vector<LicensePlace> license_places_;
   std::vector<Provider> providers_;
 };
 

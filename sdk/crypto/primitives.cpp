@@ -55,6 +55,12 @@ void fill_random(MutableBytes bytes) {
                 "random generator");
 }
 
+Secret random_key() {
+  Secret key(kKeySize);
+  fill_random(key);
+  return key;
+}
+
 Digest sha256(ByteView bytes) { return sha256_of({bytes}); }
 
 FieldHash& FieldHash::add(ByteView field) {
@@ -72,19 +78,6 @@ Secret hkdf_expand(ByteView key, Parts info, size_t size) {
   Secret block = hmac_sha256(key, info, little_endian(uint8_t{1}));
   block.truncate(size);
   return block;
-}
-
-bool ed25519_verify(const PublicKey& key, ByteView message, const Signature& signature) {
-  const ErrorQueueGuard guard;
-  const OwnedKey signer(
-      EVP_PKEY_new_raw_public_key_ex(crypto_context(), "ED25519", nullptr, key.data(), key.size()));
-  const DigestContext context(EVP_MD_CTX_new());
-  check_openssl(signer && context &&
-                    EVP_DigestVerifyInit_ex(context.get(), nullptr, nullptr, crypto_context(),
-                                            nullptr, signer.get(), nullptr) == 1,
-                "Ed25519");
-  return EVP_DigestVerify(context.get(), signature.data(), signature.size(), message.data(),
-                          message.size()) == 1;
 }
 
 }  // namespace clpack::sdk

@@ -13,7 +13,6 @@ constexpr size_t kKeySize = 32;
 constexpr size_t kTagSize = 16;
 
 using PublicKey = std::array<uint8_t, 32>;
-using Signature = std::array<uint8_t, 64>;
 using Nonce = std::array<uint8_t, 12>;
 using Parts = std::initializer_list<ByteView>;
 
@@ -21,6 +20,7 @@ using Parts = std::initializer_list<ByteView>;
 bool crypto_is_usable();
 
 void fill_random(MutableBytes bytes);
+Secret random_key();
 
 Digest sha256(ByteView bytes);
 
@@ -47,7 +47,5 @@ Bytes aead_seal(ByteView key, const Nonce& nonce, ByteView plaintext, ByteView a
 // Decrypts in place. Nothing is given back unless the tag holds.
 std::optional<Secret> aead_open(ByteView key, const Nonce& nonce, Secret sealed,
                                 ByteView associated = {});
-
-bool ed25519_verify(const PublicKey& key, ByteView message, const Signature& signature);
 
 }  // namespace clpack::sdk

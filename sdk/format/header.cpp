@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sdk/base/failure.hpp"
+#include "sdk/base/field_cursor.hpp"
 #include "sdk/base/limits.hpp"
 #include "sdk/format/rules.hpp"
 
@@ -12,33 +13,6 @@ namespace {
 constexpr size_t kVersionOffset = 8;
 constexpr size_t kHeaderSizeOffset = 12;
 constexpr size_t kSignerOffset = 16;
-
-// Reads fields one after another. The caller has checked that they are there.
-class FieldCursor {
- public:
-  explicit FieldCursor(ByteView bytes) : rest_(bytes) {}
-
-  ByteView take(size_t size) {
-    const ByteView field = rest_.first(size);
-    rest_ = rest_.subspan(size);
-    return field;
-  }
-  template <std::unsigned_integral T>
-  void read(T& field) {
-    field = from_little_endian<T>(take(sizeof(T)));
-  }
-  template <size_t N>
-  void read(std::array<uint8_t, N>& field) {
-    field = to_array<N>(take(N));
-  }
-  template <class... Fields>
-  void read_all(Fields&... fields) {
-    (read(fields), ...);
-  }
-
- private:
-  ByteView rest_;
-};
 
 Bytes read_signed_header(const PackSource& source, const KeyRing& keys) {
   Bytes header(static_cast<size_t>(std::min<uint64_t>(source.size(), kFixedHeaderSize)));
@@ -57,7 +31,7 @@ Bytes read_signed_header(const PackSource& source, const KeyRing& keys) {
   require(size + sizeof(Signature) <= source.size(), "S6", "it is cut short");
 
   const auto signer_id = to_array<sizeof(Digest)>(ByteView(header).subspan(kSignerOffset));
-  const PublicKey* signer = keys.find_signer(signer_id);
+  const SignerKey* signer = keys.find_signer(signer_id);
   require(signer != nullptr, "S7", "the pack is signed by a key that is not trusted",
           CLPACK_ERROR_UNTRUSTED_SIGNER);
 
@@ -65,7 +39,7 @@ Bytes read_signed_header(const PackSource& source, const KeyRing& keys) {
   source.copy(kFixedHeaderSize, MutableBytes(header).subspan(kFixedHeaderSize));
   Signature signature{};
   source.copy(size, signature);
-  require(ed25519_verify(*signer, signed_message(header), signature), "S8",
+  require(verify_signature(*signer, signed_message(header), signature), "S8",
           "its signature does not match");
   return header;
 }
@@ -96,11 +70,6 @@ void check_blob_table(const Header& header, uint64_t pack_size) {
 }
 
 }  // namespace
-
-bool is_printable(std::string_view text) {
-  return std::ranges::none_of(bytes_of(text),
-                              [](uint8_t byte) { return byte < 0x20 || byte == 0x7f; });
-}
 
 Bytes signed_message(ByteView header) {
   return join_bytes({bytes_of("clpack/1 header"), sha256(header)});

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "sdk/base/text.hpp"
 #include "sdk/crypto/key_ring.hpp"
 #include "sdk/format/pack_source.hpp"
 
@@ -49,9 +50,6 @@ struct Header {
   }
   uint64_t blobs_start() const { return size() + sizeof(Signature); }
 };
-
-// Whether `text` is free of control characters, as a product's name must be.
-bool is_printable(std::string_view text);
 
 // The short message that a signer signs for these header bytes.
 Bytes signed_message(ByteView header);

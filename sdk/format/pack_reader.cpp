@@ -21,15 +21,26 @@ std::optional<UnwrappedKey> first_unwrapped(const Header& header, Unwrap unwrap)
   return std::nullopt;
 }
 
+std::optional<UnwrappedKey> unwrap_by_license(const Header& header, const KeyRing& keys) {
+  std::vector<Digest> recipients(header.recipients.size());
+  std::ranges::transform(header.recipients, recipients.begin(), &Recipient::id);
+  const std::optional<HpkeKey> key = keys.licensed_key(recipients, header.label.release);
+  if (!key) return std::nullopt;
+  return first_unwrapped(header, [&](const auto& wrapped) { return unwrap_with(*key, wrapped); });
+}
+
 UnwrappedKey unwrap_pack_key(const Header& header, const KeyRing& keys) {
   auto key = first_unwrapped(header, [&](const auto& wrapped) { return keys.unwrap(wrapped); });
+  if (!key) key = unwrap_by_license(header, keys);
   if (key) {
     require(key_commitment(key->pack_key) == header.commitment, "K3",
             "its key does not match its commitment");
     return std::move(*key);
   }
   key = first_unwrapped(header, [&](const auto& wrapped) { return keys.ask_providers(wrapped); });
-  require(key.has_value(), "K1", "the pack was not made for this product key",
+  require(key.has_value(), "K1",
+          keys.takes_licenses() ? "there is no license for this pack"
+                                : "the pack was not made for this product key",
           CLPACK_ERROR_WRONG_KEY);
   require(key_commitment(key->pack_key) == header.commitment, "K3",
           "the key provider gave a key that is not this pack's", CLPACK_ERROR_KEY_PROVIDER);

@@ -4,9 +4,9 @@ import resource
 
 import pytest
 
-from reader.vector_folder import outcome, read_manifest
+from reader.vector_folder import license_outcome, outcome, read_manifest
 from support.machine import ROOT, built
-from vectors.generate import documented_statuses, small_cases, write_vectors
+from vectors.generate import documented_statuses, small_cases, write_licenses, write_vectors
 from vectors.large_cases import large_cases
 
 VECTORS = ROOT / "tests/vectors"
@@ -34,6 +34,11 @@ def test_the_independent_reader_agrees_on_every_vector(large):
         assert [outcome(folder, row) for row in rows] == rows
 
 
+def test_the_independent_reader_agrees_on_every_license():
+    rows = read_manifest(VECTORS, "licenses.tsv")
+    assert [license_outcome(VECTORS, row) for row in rows] == rows
+
+
 def test_the_sdk_agrees_on_all_of_them_under_a_memory_cap(large, sandbox):
     def cap_memory():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
@@ -43,14 +48,19 @@ def test_the_sdk_agrees_on_all_of_them_under_a_memory_cap(large, sandbox):
 
 
 def test_every_documented_rule_has_a_vector(large):
-    rows = read_manifest(VECTORS) + read_manifest(large)
+    rows = read_manifest(VECTORS) + read_manifest(large) + read_manifest(VECTORS, "licenses.tsv")
     assert {row["rule"] for row in rows} - {"-"} == documented_statuses().keys()
 
 
 def test_the_committed_vectors_are_what_the_generator_writes(tmp_path):
     def files_in(folder):
-        paths = [folder / "manifest.tsv", *folder.glob("packs/*"), *folder.glob("keys/*")]
+        paths = [
+            one
+            for kind in ("*.tsv", "packs/*", "licenses/*", "keys/*")
+            for one in folder.glob(kind)
+        ]
         return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
     write_vectors(tmp_path, small_cases())
+    write_licenses(tmp_path)
     assert files_in(tmp_path) == files_in(VECTORS)

@@ -15,6 +15,7 @@ KeyRing keys_in(const Path& folder) {
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
     const std::string name = to_utf8(file.path());
     if (name.ends_with(".sign.pub")) keys.add_signer(read_key(KeyKind::kSigner, file));
+    if (name.ends_with(".issuer.pub")) keys.add_issuer(read_key(KeyKind::kSigner, file));
     if (name.ends_with(".product.pem")) keys.add_product_key(read_key(KeyKind::kProductKey, file));
   }
   return keys;
@@ -102,6 +103,55 @@ Bytes delta_vector() {
 TEST_CASE("every vector gives its stated result, from a file and from memory", "[vectors]") {
   const char* other = std::getenv("CLPACK_VECTORS");
   check_vectors_in(other != nullptr ? Path(other) : committed_vectors());
+}
+
+TEST_CASE("every license gives its stated result", "[vectors]") {
+  std::ifstream table(committed_vectors() / "licenses.tsv");
+  std::string line;
+  std::getline(table, line);
+  size_t count = 0;
+  for (; std::getline(table, line); ++count) {
+    const auto cells = split(line, "\t");
+    const std::string_view rule = cells.at(1);
+    const Path file = committed_vectors() / "licenses" / concat(cells[0], ".license");
+    KeyRing keys = keys_in(committed_vectors() / "keys");
+    std::vector<std::string> granted;
+    const std::string outcome = test::outcome_of([&] {
+      const License& license = keys.add_license(read_file(file, 2 * kLicenseSizeLimit),
+                                                cells.at(2) == "-" ? "" : cells[2]);
+      // Only the release is left to be checked when a pack is opened.
+      CHECK(is_one_of(rule, {"-", "L13"}));
+      for (const Digest& id : license.granted_ids) {
+        const auto key = keys.licensed_key({&id, 1}, std::stoull(std::string(cells.at(3))));
+        granted.push_back(to_hex(key_id(key.value().public_key())));
+      }
+    });
+    CAPTURE(line);
+    if (rule == "-") {
+      CHECK(join(granted, ",") == cells.at(4));
+    } else {
+      CHECK_THAT(outcome, test::refusal("LICENSE", concat("(rule ", rule, ")")));
+    }
+  }
+  CHECK(count > 0);
+}
+
+TEST_CASE("a license with any byte changed is refused", "[reader]") {
+  KeyRing keys = keys_in(committed_vectors() / "keys");
+  const char* name = GENERATE("good-every-term.license", "good-p256-issuer.license");
+  Secret file = read_file(committed_vectors() / "licenses" / name, kLicenseSizeLimit);
+  const auto outcome = [&] { return test::outcome_of([&] { keys.add_license(file, "7"); }); };
+  const auto is_space = [](uint8_t byte) { return contains(" \t\r\n", text_of({&byte, 1})); };
+  REQUIRE(outcome() == "CLPACK_OK");
+  for (uint8_t& byte : file) {
+    const uint8_t original = byte;
+    for (int bit = 0; bit < 8; ++bit) {
+      byte = static_cast<uint8_t>(original ^ (1 << bit));
+      if (!is_space(original) || !is_space(byte))
+        CHECK_THAT(outcome(), test::refusal("LICENSE", "rule L"));
+    }
+    byte = original;
+  }
 }
 
 TEST_CASE("memory that changes under an open pack is refused", "[reader]") {

@@ -67,6 +67,24 @@ def signature_cases():
         yield Vector("S8", f"changed {name}", flipped(plain, position))
 
 
+def p256_cases():
+    header, signature, blobs = pack_of(signer="p256", version=3).parts()
+    yield good("p256 signer", pack_of(signer="p256", version=3))
+    order = crypto.P256_ORDER.to_bytes(32, "big")
+    for what, other in {
+        "high s": keys.negated(signature),
+        "changed r": flipped(signature, 31),
+        "changed s": flipped(signature, 63),
+        "all zeros": bytes(64),
+        "r is the order": order + signature[32:],
+        "over the header itself": keys.sign("p256", header),
+    }.items():
+        yield Vector("S8", f"p256 {what}", header + other + blobs)
+    yield Vector("S8", "ed25519 under a p256 id", pack_of(signer="first", named_signer="p256"))
+    yield Vector("S8", "p256 under an ed25519 id", pack_of(signer="p256", named_signer="first"))
+    yield Vector("S7", "an issuer of licenses", pack_of(signer="shop"))
+
+
 def field_cases():
     yield good("development flag", pack_of(flags=1))
     yield Vector("H1", "bit 1", pack_of(flags=2))

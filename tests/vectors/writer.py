@@ -122,7 +122,7 @@ class Pack:
             magic=pack.MAGIC,
             version=self.version,
             size=pack.FIXED.size + len(rest),
-            signer=crypto.key_id(bytes(keys.signer(self.named_signer or self.signer).verify_key)),
+            signer=crypto.key_id(keys.public_key(self.named_signer or self.signer)),
             commitment=self.commitment,
             release=self.release,
             interface=self.interface,
@@ -137,7 +137,7 @@ class Pack:
         """The header, the signature and the blobs."""
         stored_blobs = [self.stored(number) for number in range(len(self.blobs))]
         header = self.header(stored_blobs)
-        signature = keys.signer(self.signer).sign(crypto.signed_message(header)).signature
+        signature = keys.sign(self.signer, crypto.signed_message(header))
         return header, signature, b"".join(stored_blobs)
 
     def __bytes__(self):
