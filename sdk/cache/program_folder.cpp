@@ -22,6 +22,10 @@ constexpr size_t kMostFilesInEntry = 1024;
 // The folders of this many released programs stay, since a product often loads one again.
 constexpr size_t kMostUnusedFolders = 16;
 
+// Forks share the private folder, and none knows which programs the others still use. So a fork
+// that loads one makes this file, after which no folder is removed.
+constexpr const char* kForkMark = "forked";
+
 struct ProgramFolders {
   std::mutex mutex;
   std::map<Path, std::weak_ptr<ProgramFolder>> in_use;
@@ -73,6 +77,8 @@ FileTime time_of(const Path& path) {
 std::shared_ptr<ProgramFolder> ProgramFolder::of(const Path& root, const Path& folder) {
   [[maybe_unused]] static const bool kIsRegistered = register_folder_handlers();
   const Path path = root / folder;
+  if (is_fork_of_folders_maker() && !is_there(root / kForkMark))
+    write_cache_file(root / kForkMark, {});
   ProgramFolders& folders = program_folders();
   const std::lock_guard lock(folders.mutex);
   std::weak_ptr<ProgramFolder>& known = folders.in_use[path];
@@ -90,8 +96,8 @@ ProgramFolder::~ProgramFolder() {
   if (known == folders.in_use.end() || !known->second.expired()) return;
   folders.in_use.erase(known);
   try {
-    // Forks share the private folder, and none knows which programs the others still use.
-    if (!is_shared_with_a_fork()) folders.unused.push_back(std::move(path_));
+    if (is_there(path_.parent_path().parent_path() / kForkMark)) return;
+    folders.unused.push_back(std::move(path_));
   } catch (const std::bad_alloc&) {
     return;  // the folder goes with the process
   }

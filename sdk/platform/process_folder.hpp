@@ -21,8 +21,8 @@ ProcessFolder make_process_folder();
 // that was only told of it. Any copy of the SDK may ask.
 bool is_held_here(const ProcessFolder& folder);
 
-// Whether this process has forked, or is a fork, since it made the folder.
-bool is_shared_with_a_fork();
+// Whether this process is a fork of the one that made the folder.
+bool is_fork_of_folders_maker();
 
 // If a cleaner of temporary files has removed the folder or its lock, makes them again. The proof
 // then changes.

@@ -20,7 +20,8 @@ def origin_on(product, pack):
 
 
 @pytest.mark.parametrize(
-    ("driver", "first"), [("rocm5:gfx1030", "translated"), ("neo22:dg2", "spirv")]
+    ("driver", "first"),
+    [("rocm5:gfx1030", "translated"), pytest.param("neo-sid:dg2", "spirv", marks=pytest.mark.slow)],
 )
 def test_a_later_driver_takes_the_entry_and_an_earlier_one_does_not(
     driver, first, pack, host, layer

@@ -3,7 +3,6 @@
 import fcntl
 import os
 import struct
-from pathlib import Path
 
 import pytest
 
@@ -91,16 +90,12 @@ def test_pocls_folders_go_when_their_programs_have(pack_with_constant, host):
     assert_adds(product, product.load("work", "-DMYID=0"), 0)
 
 
-def test_a_load_starts_no_other_platform(pack, host):
-    sorting = {"OCL_ICD_PLATFORM_SORT": "none"}
-    product = host("pocl7+intel2025", env=sorting).open(pack)
-    for platform in (0, 1):
-        if "Intel" in product.start(platform).devices[0].replace("cpu-", "")[:6]:
-            break
-    other = host("pocl7+intel2025", env=sorting).open(pack).start(platform)
-    KERNEL.work(other)
-    assert "libpocl-devices" not in Path(f"/proc/{other.pid}/maps").read_text()
-    assert not (private_folder(other) / "pocl").exists()
+def test_a_load_asks_no_platform_for_its_devices(pack, host, layer):
+    product = host("intel2026", layer=layer).open(pack).start()
+    assert layer.calls("clGetDeviceIDs")
+    layer.forget_calls()
+    KERNEL.work(product)
+    assert layer.calls("clGetDeviceIDs") == []
 
 
 def test_only_the_dumping_flags_leave_a_variable(pack, host):

@@ -1,6 +1,5 @@
 #include "sdk/platform/process_folder.hpp"
 
-#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -34,6 +33,7 @@ struct HeldFolder {
   Path path;
   FileLock::Held lock;
   void* mapping = MAP_FAILED;
+  pid_t maker = ::getpid();
 
   // Only a folder that was tried and rejected is destroyed. One in use stays in `held_folder`.
   ~HeldFolder() {
@@ -52,8 +52,6 @@ struct HeldFolder {
 
 // Never destroyed: it is needed after the static destructors.
 std::atomic<HeldFolder*> held_folder = nullptr;
-
-std::atomic<bool> has_forked = false;
 
 // One try is enough: a sandbox that killed a watcher would kill the next one too.
 std::atomic<bool> has_started_watcher = false;
@@ -176,7 +174,6 @@ void release_process_folder() noexcept try {
 const HeldFolder& hold_until_exit(std::unique_ptr<HeldFolder> folder) {
   held_folder = folder.release();
   stay_loaded();
-  ::pthread_atfork([] { has_forked = true; }, nullptr, nullptr);
   return *held_folder;
 }
 
@@ -210,7 +207,9 @@ std::optional<ProcessFolder> remake_if_removed(const Path& folder) {
   return hold_until_exit(std::move(remade)).identity();
 }
 
-bool is_shared_with_a_fork() { return has_forked; }
+bool is_fork_of_folders_maker() {
+  return held_folder != nullptr && held_folder.load()->maker != ::getpid();
+}
 
 bool is_watched(const Path& folder) {
   const Descriptor itself(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);

@@ -69,7 +69,7 @@ ProcessFolder make_process_folder() {
 
 bool is_held_here(const ProcessFolder& folder) { return folder.proof == process_identity(); }
 
-bool is_shared_with_a_fork() { return false; }
+bool is_fork_of_folders_maker() { return false; }
 
 // Windows lets no cleaner remove a folder with an open file in it.
 std::optional<ProcessFolder> remake_if_removed(const Path& /*folder*/) { return std::nullopt; }
