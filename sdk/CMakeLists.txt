@@ -25,7 +25,7 @@ endforeach()
 add_custom_target(clpack_schema DEPENDS ${headers})
 
 file(GLOB sources CONFIGURE_DEPENDS
-     base/*.cpp cache/*.cpp crypto/*.cpp drivers/*.cpp dropin/*.cpp format/*.cpp load/*.cpp select/*.cpp
+     base/*.cpp cache/*.cpp crypto/*.cpp drivers/*.cpp dropin/*.cpp format/*.cpp library/*.cpp load/*.cpp select/*.cpp
      platform/*.cpp spirv/*.cpp translate/*.cpp)
 if(WIN32)
   file(GLOB system_sources CONFIGURE_DEPENDS platform/windows/*.cpp)

@@ -1,6 +1,7 @@
 #include "sdk/load/attempt_log.hpp"
 
 #include "sdk/drivers/driver_caches.hpp"
+#include "sdk/library/build_log.hpp"
 #include "sdk/select/identity.hpp"
 
 namespace clpack::sdk {
@@ -38,9 +39,16 @@ void AttemptLog::refused(const Attempt& attempt, const Refusal& refusal) {
   const bool was_cached = attempt.origin == CLPACK_ORIGIN_CACHE;
   add(attempt, CLPACK_OUTCOME_FAILED,
       concat(refusal.what(), was_cached ? "; the entry was dropped" : ""));
-  if (task_.settings.keep_build_log) report_.add_build_log(refusal.build_log);
+  add_build_log(refusal.build_log);
+  is_callers_fault_ = task_.caller != nullptr && !was_cached;
   refusals_ +=
       concat(" The driver refused ", origin_name(attempt.origin), ": ", refusal.what(), ".");
+}
+
+// A caller's author needs the log, so it is always kept, but without the libraries' lines.
+void AttemptLog::add_build_log(std::string_view log) {
+  if (task_.caller != nullptr) return report_.add_build_log(library::callers_log(log));
+  if (task_.settings.keep_build_log) report_.add_build_log(log);
 }
 
 void AttemptLog::chose(std::span<const Attempt> rest, bool is_one_kernel) {
@@ -52,6 +60,8 @@ void AttemptLog::chose(std::span<const Attempt> rest, bool is_one_kernel) {
 }
 
 void AttemptLog::give_up() const {
+  if (is_callers_fault_)
+    fail(CLPACK_ERROR_INVALID_ARGUMENT, "the text does not compile; see the build log.", refusals_);
   if (!disk_risk_.empty()) fail(CLPACK_ERROR_DRIVER_CACHE, disk_risk_);
   fail(CLPACK_ERROR_NO_CANDIDATE,
        explain_no_candidate(task_.pack.index(), task_.request, task_.devices.identity), refusals_,

@@ -16,6 +16,7 @@ class AttemptLog {
 
   void skipped(const Attempt& attempt, const std::string& why);
   void refused(const Attempt& attempt, const Refusal& refusal);
+  void add_build_log(std::string_view log);
 
   // The first of `rest` is chosen, and the others are not needed.
   void chose(std::span<const Attempt> rest, bool is_one_kernel);
@@ -29,6 +30,7 @@ class AttemptLog {
   Report& report_;
   std::string disk_risk_;
   std::string refusals_;
+  bool is_callers_fault_ = false;
 };
 
 }  // namespace clpack::sdk

@@ -80,7 +80,7 @@ SavedBuild bitcode_of(const LoadTask& task, const Built& built, const std::strin
 // The quickest input that gives the same program again.
 SavedBuild result_of(const LoadTask& task, const Attempt& attempt, const Built& built) {
   const DriverInput& input = built.code.input;
-  const std::string options(view(task.pack.index().settings(*attempt.entry).replay()));
+  const std::string options = replay_of(task, attempt);
   if (input.kind == InputKind::kMachineCode)
     return {{input.kind, Secret(ByteView(input.bytes)), options}};
   if (input.kind == InputKind::kPtx)

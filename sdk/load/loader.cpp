@@ -4,6 +4,7 @@
 
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/drivers/tracers.hpp"
+#include "sdk/library/recognition.hpp"
 #include "sdk/load/attempt_log.hpp"
 
 namespace clpack::sdk {
@@ -63,8 +64,9 @@ Loaded load_on(const LoadTask& task, Report& report) {
 
     auto& built = std::get<Built>(result);
     log.chose({next, attempts.end()}, built.code.is_one_kernel);
-    for (cl_device_id device : task.settings.keep_build_log ? task.devices.ids : DeviceList()) {
-      report.add_build_log(build_log(built.program.get(), device));
+    for (cl_device_id device :
+         task.settings.keep_build_log || task.caller != nullptr ? task.devices.ids : DeviceList()) {
+      log.add_build_log(build_log(built.program.get(), device));
     }
     Loaded loaded{keep(task, attempt, std::move(built)), attempt};
     for (const std::string& note : loaded.notes) report.add_note(note);
@@ -88,23 +90,47 @@ Loader::Loader(const Pack& pack, cl_context context, DeviceList devices,
 
 ProgramHandle Loader::load(std::string_view name, std::string_view options, Report& report) const {
   const Request request = resolve_request(pack_.index(), name, options);
+  if (request.program->library() == nullptr) return load_request(request, nullptr, report);
+  const std::string text = library::stand_in_of(*request.program);
+  const library::CallerObject alone{text, options};
+  return load_caller(library::read_caller(pack_.index(), {&alone, 1}), report);
+}
+
+ProgramHandle Loader::load_caller(library::Caller caller, Report& report) const {
+  const CallerRequest request(pack_.index(), std::move(caller));
+  ProgramHandle program = load_request(request.libraries.at(0), &request, report);
+  report.forget_kernels();
+  return program;
+}
+
+ProgramHandle Loader::load_request(const Request& request, const CallerRequest* caller,
+                                   Report& report) const {
   std::vector<Loaded> parts;
   WatchedProgram watched{&pack_};
   for (const DeviceGroup& group : groups_) {
-    const Loaded& part = parts.emplace_back(load_on(task_for(request, group), report));
+    LoadTask task = task_for(request, group);
+    task.caller = caller;
+    const Loaded& part = parts.emplace_back(load_on(task, report));
     if (part.folder) watched.folders.push_back(part.folder);
-    for (cl_device_id device : settings_.serves_kernels ? group.ids : DeviceList()) {
+    for (cl_device_id device :
+         settings_.serves_kernels&& caller == nullptr ? group.ids : DeviceList()) {
       watched.uses.emplace_back(key_of(request, context_, device), part.attempt);
     }
   }
-  ProgramHandle program = parts.size() == 1 ? std::move(parts[0].program) : join_groups(parts);
+  ProgramHandle program =
+      parts.size() == 1
+          ? std::move(parts[0].program)
+          : join_groups(parts,
+                        replay_of({pack_, request, context_, groups_[0], settings_, {}, caller},
+                                  parts[0].attempt));
   watch_program(program.get(), std::move(watched));
   return program;
 }
 
 // Unlike devices have each been loaded alone. A program for all of them is made from their
 // binaries.
-ProgramHandle Loader::join_groups(const std::vector<Loaded>& parts) const {
+ProgramHandle Loader::join_groups(const std::vector<Loaded>& parts,
+                                  const std::string& options) const {
   const schema::Settings& settings = pack_.index().settings(*parts[0].attempt.entry);
   std::map<size_t, std::pair<cl_device_id, ByteView>> by_position;
   std::vector<Secret> asked_for(parts.size());
@@ -129,7 +155,7 @@ ProgramHandle Loader::join_groups(const std::vector<Loaded>& parts) const {
     devices.push_back(part.first);
     binaries.push_back(part.second);
   }
-  return join_binaries(context_, devices, binaries, std::string(view(settings.replay())));
+  return join_binaries(context_, devices, binaries, options);
 }
 
 void Loader::query(std::string_view name, std::string_view options, Report& report) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sdk/load/callers.hpp"
 #include "sdk/load/loaded_programs.hpp"
 #include "sdk/load/report.hpp"
 #include "sdk/load/steps.hpp"
@@ -26,6 +27,9 @@ class Loader {
 
   ProgramHandle load(std::string_view name, std::string_view options, Report& report) const;
 
+  // Builds a text with the libraries that it calls, of which it has at least one.
+  ProgramHandle load_caller(library::Caller caller, Report& report) const;
+
   // For the first device.
   KernelHandle load_kernel(std::string_view name, const std::string& kernel,
                            std::string_view options, Report& report) const;
@@ -37,7 +41,9 @@ class Loader {
   LoadTask task_for(const Request& request, const DeviceGroup& group) const {
     return {pack_, request, context_, group, settings_};
   }
-  ProgramHandle join_groups(const std::vector<Loaded>& parts) const;
+  ProgramHandle load_request(const Request& request, const CallerRequest* caller,
+                             Report& report) const;
+  ProgramHandle join_groups(const std::vector<Loaded>& parts, const std::string& options) const;
 
   const Pack& pack_;
   cl_context context_;

@@ -24,6 +24,9 @@ class Report {
   void add_note(std::string_view note);
   void add_build_log(std::string_view log) { build_log_ += log; }
 
+  // The pack does not know the kernels of a text that calls a library.
+  void forget_kernels() { kernels_ = nullptr; }
+
   // The load as a whole has failed, so the report has no origin.
   void fail(std::string_view why);
 

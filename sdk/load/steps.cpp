@@ -5,6 +5,7 @@
 
 #include "sdk/drivers/pocl_layout.hpp"
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/load/callers.hpp"
 #include "sdk/load/specialize.hpp"
 #include "sdk/spirv/one_kernel.hpp"
 
@@ -17,10 +18,6 @@ constexpr size_t kBytesPerBuild = 8 << 10;
 // Once single kernels have cost this part of the whole program, the whole is built, and serves all
 // the rest. So loading every kernel costs little more than loading the program.
 constexpr size_t kWholeToSingleKernels = 4;
-
-std::string replay_of(const LoadTask& task, const Attempt& attempt) {
-  return std::string(view(task.pack.index().settings(*attempt.entry).replay()));
-}
 
 bool compiles_in_memory(const Device& device, InputKind kind) {
   const Compiling& compiling = vendor_of(device).compiling;
@@ -72,6 +69,7 @@ std::vector<Attempt> candidates(const LoadTask& task) {
   std::vector<Attempt> attempts;
   std::set<const schema::Entry*> cached;
   for (Candidate& one : rank_candidates(task.pack.index(), task.request, task.devices.identity)) {
+    if (task.caller != nullptr && one.origin == CLPACK_ORIGIN_SPIRV && !one.mismatch) continue;
     const bool may_be_cached =
         task.pack.cache() != nullptr && !one.mismatch && one.origin != CLPACK_ORIGIN_NATIVE;
     if (may_be_cached && cached.insert(one.entry).second) {
@@ -84,6 +82,11 @@ std::vector<Attempt> candidates(const LoadTask& task) {
     return attempt.mismatch ? CLPACK_ORIGIN_NONE : attempt.origin;
   });
   return attempts;
+}
+
+std::string replay_of(const LoadTask& task, const Attempt& attempt) {
+  if (task.caller != nullptr) return join(task.caller->caller.flags, " ");
+  return std::string(view(task.pack.index().settings(*attempt.entry).replay()));
 }
 
 InputKind expected_input(const LoadTask& task, const Attempt& attempt) {
@@ -115,7 +118,9 @@ OrRefusal<Code> prepare(const LoadTask& task, const Attempt& attempt, Code code)
   specialize(input.bytes, target.form(), *attempt.entry, task.request);
   if (input.kind == InputKind::kSpirv && task.one_kernel) cut_if_worthwhile(*task.one_kernel, code);
 
-  if (attempt.origin == CLPACK_ORIGIN_TRANSLATED) {
+  if (task.caller != nullptr) {
+    input = caller_input(task, attempt, input.bytes);
+  } else if (attempt.origin == CLPACK_ORIGIN_TRANSLATED) {
     std::vector<std::string_view> needs;
     for (const auto* need : items(target.needs())) needs.push_back(view(need));
     input = text_input(input.bytes, input.options, needs, device);
@@ -142,6 +147,7 @@ Digest cache_binding(const LoadTask& task, const schema::Entry& entry, bool is_o
   hash.add(uint64_t{task.request.constants.size()});
   for (const uint64_t bits : task.request.constants) hash.add(bits);
   hash.add(is_one_kernel ? task.one_kernel->name : "");
+  if (task.caller != nullptr) bind_caller(task, hash);
   hash.add(vendor_of(device).name).add(device.architecture).add(uint64_t{device.address_bits});
   if (!device.architecture.empty()) return hash.finish();
   hash.add(device.platform).add(device.platform_version).add(device.name).add(device.vendor);

@@ -33,6 +33,8 @@ struct OneKernel {
   size_t cost_so_far = 0;  // of the program's other kernels that were built alone
 };
 
+struct CallerRequest;
+
 // One program that is wanted for one group of devices.
 struct LoadTask {
   const Pack& pack;
@@ -41,6 +43,7 @@ struct LoadTask {
   const DeviceGroup& devices;
   const LoadSettings& settings;
   std::optional<OneKernel> one_kernel{};
+  const CallerRequest* caller = nullptr;  // for a text that calls libraries: see callers.hpp
 };
 
 // One way to get the program: an entry of the pack, or what the cache holds for that entry.
@@ -68,6 +71,9 @@ using OrRefusal = std::variant<Value, Refusal>;
 // In order: the entries that do not fit, native ones, the cache, and portable ones. It reads
 // nothing but the index.
 std::vector<Attempt> candidates(const LoadTask& task);
+
+// The options that go with the attempt's payload, and with any binary that is made from it.
+std::string replay_of(const LoadTask& task, const Attempt& attempt);
 
 // What the driver would be given.
 InputKind expected_input(const LoadTask& task, const Attempt& attempt);
