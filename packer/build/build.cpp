@@ -5,6 +5,8 @@
 
 #include "packer/build/import_checks.hpp"
 #include "packer/build/program_builder.hpp"
+#include "packer/build/read_names.hpp"
+#include "packer/model/flags.hpp"
 #include "packer/plan/description.hpp"
 #include "sdk/base/parallel.hpp"
 #include "sdk/base/text.hpp"
@@ -18,13 +20,16 @@ struct ProgramWork {
         builder(program, tools),
         entries(program.tasks.size()),
         notes(program.tasks.size()),
+        source_errors(program.tasks.size()),
         errors(program.tasks.size()) {}
 
   const ProgramPlan& plan;
   ProgramBuilder builder;
-  std::vector<std::vector<EntryDraft>> entries;  // of each task, as are the next two
+  std::vector<std::vector<EntryDraft>> entries;  // of each task, as are the next three
   std::vector<Strings> notes;
+  std::vector<Strings> source_errors;  // which only leave devices out
   std::vector<std::optional<std::string>> errors;
+  NamesRead read;
   std::atomic<size_t> finished = 0;
 };
 
@@ -52,6 +57,7 @@ class PlanRunner {
       }
       if (++work->finished == work->entries.size()) work->builder.release();
     });
+    for (ProgramWork& work : programs_) fail_for_source_errors(work);
     fail_if_any_task_did();
     result_.contents.label = plan_.manifest().label;
     for (ProgramWork& work : programs_) result_.contents.programs.push_back(gather(work));
@@ -76,8 +82,31 @@ class PlanRunner {
       work.entries[position].push_back(draft(work.plan, task, std::move(payload)));
     }
     work.notes[position] = std::move(result->notes);
+    work.source_errors[position] = std::move(result->errors);
     const std::lock_guard lock(mutex_);
+    work.read.merge(std::move(result->read));
     ++*counter;
+  }
+
+  static std::set<const VariantPlan*> served_variants(const ProgramWork& work) {
+    std::set<const VariantPlan*> served;
+    for (size_t i = 0; i < work.entries.size(); ++i) {
+      if (!work.entries[i].empty()) served.insert(work.plan.tasks[i].variant);
+    }
+    return served;
+  }
+
+  // An error in the source only leaves devices out, as long as some device gets the variant.
+  void fail_for_source_errors(ProgramWork& work) const {
+    const std::set<const VariantPlan*> served = served_variants(work);
+    for (size_t i = 0; i < work.entries.size(); ++i) {
+      const Task& task = work.plan.tasks[i];
+      const bool is_fatal = settings_.strict || !served.contains(task.variant) ||
+                            (task.is_reference && work.entries[i].empty());
+      if (is_fatal && !work.source_errors[i].empty()) {
+        work.errors[i] = sdk::join(work.source_errors[i], "\n");
+      }
+    }
   }
 
   // Reports a few distinct errors for each program, since one fault often fails all of its tasks.
@@ -98,10 +127,7 @@ class PlanRunner {
 
   // Devices may be left out, but a variant that every target leaves out is a mistake.
   static void add_unserved_variant(const ProgramWork& work, Strings& messages) {
-    std::set<const VariantPlan*> served;
-    for (size_t i = 0; i < work.entries.size(); ++i) {
-      if (!work.entries[i].empty()) served.insert(work.plan.tasks[i].variant);
-    }
+    const std::set<const VariantPlan*> served = served_variants(work);
     for (size_t i = 0; i < work.entries.size(); ++i) {
       if (served.contains(work.plan.tasks[i].variant)) continue;
       messages.push_back(fmt::format("{}: no target has the variant, and {}",
@@ -126,6 +152,11 @@ class PlanRunner {
                      task.constant_bits.value_or(std::vector<uint64_t>()),
                      std::move(payload.patches),
                      {spool_ / sdk::to_hex(hashed.digest), hashed.digest, payload.bytes.size()}};
+    // The driver's default language changed the code, so a load with -cl-std=CL1.2 must not get it.
+    if (!has_language_flag(entry.settings.flags) &&
+        payload.replay.starts_with(language_flag(300))) {
+      entry.settings.flags.push_back(language_flag(300));
+    }
     entry.settings.replay = std::move(payload.replay);
     entry.target.unaudited = target.allow_names;
     if (!sdk::version_at_least(entry.target.min_driver, target.min_driver)) {
@@ -143,14 +174,17 @@ class PlanRunner {
   ProgramDraft gather(ProgramWork& work) {
     check_imports(work.plan, work.entries);
     ProgramDraft program{describe_program(plan_.manifest(), work.plan), {}};
+    describe_names_read(work.plan, std::move(work.read), program.description);
     for (size_t i = 0; i < work.entries.size(); ++i) {
       const Task& task = work.plan.tasks[i];
       if (task.is_reference) continue;
       const std::string options = sdk::format_options(work.plan.passed_options(task));
-      for (std::string& text : work.notes[i]) {
-        result_.notes.push_back({task.compiler->toolchain->description(), work.plan.settings->name,
-                                 options, std::move(text)});
-      }
+      const auto note = [&](const std::string& text) {
+        return Note{task.compiler->toolchain->description(), work.plan.settings->name, options,
+                    text};
+      };
+      std::ranges::transform(work.notes[i], std::back_inserter(result_.notes), note);
+      std::ranges::transform(work.source_errors[i], std::back_inserter(result_.errors), note);
       std::ranges::move(std::exchange(work.entries[i], {}),
                         std::back_inserter(program.variants[options]));
     }

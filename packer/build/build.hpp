@@ -13,12 +13,13 @@ namespace clpack::packer {
 struct BuildSettings {
   size_t threads = 1;
   BuildCache* cache = nullptr;
+  bool strict = false;  // a device for which the source does not compile fails the build
 
   // Called as each compilation begins, never twice at once.
   std::function<void(size_t done, size_t total, const std::string& what)> progress;
 };
 
-// One of Compiled::notes, with the target, program and variant that it concerns.
+// One of Compiled::notes or ::errors, with the target, program and variant that it concerns.
 struct Note {
   std::string target;
   std::string program;
@@ -29,6 +30,7 @@ struct Note {
 struct BuildResult {
   Contents contents;
   std::vector<Note> notes;
+  std::vector<Note> errors;
   size_t compiled = 0;
   size_t imported = 0;
   size_t reused = 0;

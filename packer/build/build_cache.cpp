@@ -36,7 +36,9 @@ std::optional<TaskResult> read_cache_entry(const Path& path, const Digest& key) 
   if (!std::ranges::equal(check, record_check(key, record))) return {};
 
   const auto unpacked = schema::UnPackCacheRecord(record.data());
-  TaskResult found{{}, unpacked->notes};
+  TaskResult found{{}, unpacked->notes, {}, unpacked->errors};
+  found.read.names.insert(unpacked->names_read.begin(), unpacked->names_read.end());
+  for (const auto& one : unpacked->locators) found.read.locators.emplace(one->name, one->value);
   for (const auto& cached : unpacked->payloads) {
     Bytes bytes = read_entry_part(file, offset, cached->size);
     const Digest digest = sdk::sha256(bytes);
@@ -52,6 +54,12 @@ std::optional<TaskResult> read_cache_entry(const Path& path, const Digest& key) 
 flatbuffers::DetachedBuffer make_cache_record(const TaskResult& result) {
   schema::CacheRecordT record;
   record.notes = result.notes;
+  record.errors = result.errors;
+  record.names_read.assign(result.read.names.begin(), result.read.names.end());
+  for (const auto& locator : result.read.locators) {
+    auto& cached = *record.locators.emplace_back(std::make_unique<schema::DefineT>());
+    std::tie(cached.name, cached.value) = locator;
+  }
   for (const auto& [payload, digest] : result.payloads) {
     auto& cached = *record.payloads.emplace_back(std::make_unique<schema::CachedPayloadT>());
     cached.target = std::make_unique<schema::TargetT>(payload.target);

@@ -15,7 +15,11 @@ struct HashedPayload {
 // What a task gave. It has no payload if its devices are left out.
 struct TaskResult {
   std::vector<HashedPayload> payloads;
-  Strings notes;  // as Compiled::notes
+
+  // As in Compiled.
+  Strings notes;
+  NamesRead read;
+  Strings errors;
 };
 
 // Any number of threads and processes may share the cache. Only the constructor throws: any later

@@ -45,7 +45,7 @@ std::optional<std::string> name_if_served(const schema::TargetT& target, const M
     });
     if (&*owner == &maker) return fmt::format("local ({})", target.identity->device);
   } else if (target.form == schema::Form::Spirv && module_serves(target, maker)) {
-    return maker.takes_spirv || &maker == &makers().back() ? "spirv" : "spirv (translated)";
+    return maker.takes_spirv || &maker == &makers().back() ? target.name : "spirv (translated)";
   }
   return std::ranges::count(maker.forms, target.form) > 0 ? std::optional(target.name)
                                                           : std::nullopt;

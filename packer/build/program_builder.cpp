@@ -28,26 +28,44 @@ bool is_audited(const Task& task) { return !task.target->allow_names && !task.is
       sdk::join(leaks, "\n  "), task.target->name);
 }
 
-// Without -cl-std, PoCL compiles a source as OpenCL C 3.0, and other drivers accept much of 3.0
-// too. So a source that fails as 1.2 for want of such a feature is tried again as 3.0.
-Compiled compile_in_a_language_that_fits(const Toolchain& toolchain, Job& job) {
+// One try at a job. It has no payload if all of the target's devices are left out.
+struct Attempt {
+  Compiled compiled;
+  std::optional<CompileError> error{};
+};
+
+Attempt try_job(const Toolchain& toolchain, const Job& job) {
   try {
-    return toolchain.compile(job);
+    return {toolchain.compile(job)};
+  } catch (const LeftOut& reason) {
+    return {{{}, {sdk::concat("it is left out: ", reason.what())}}};
   } catch (const CompileError& error) {
-    const bool may_be_newer =
-        error.fault == protocol::Fault::Unavailable || sdk::contains(error.what(), "address space");
-    if (!may_be_newer || has_language_flag(job.flags)) throw;
-    job.flags.push_back(language_flag(300));
-    try {
-      Compiled compiled = toolchain.compile(job);
-      compiled.notes.push_back(
-          fmt::format("it is compiled as OpenCL C 3.0, since it is not 1.2 ({})",
-                      first_error_line(error.what())));
-      return compiled;
-    } catch (const CompileError&) {
-      throw error;
-    }
+    return {{{}, {}, {}, {sdk::concat("the source does not compile:\n", error.what())}}, error};
   }
+}
+
+// Without -cl-std, PoCL and NVIDIA compile a source as OpenCL C 3.0, and other drivers accept much
+// of 3.0 too. So a source that has errors as 1.2 is tried again as 3.0.
+Compiled compile_in_a_language_that_fits(const Toolchain& toolchain, Job& job) {
+  Attempt first = try_job(toolchain, job);
+  if (!first.compiled.errors.empty() && !has_language_flag(job.flags)) {
+    job.flags.push_back(language_flag(300));
+    Compiled newer;
+    try {
+      newer = try_job(toolchain, job).compiled;
+    } catch (const Error&) {
+      if (first.error) throw;
+    }
+    if (!newer.payloads.empty() &&
+        (first.error || newer.errors.size() < first.compiled.errors.size())) {
+      newer.notes.push_back(fmt::format("it is compiled as OpenCL C 3.0, since it is not 1.2 ({})",
+                                        first_error_line(first.compiled.errors[0])));
+      return newer;
+    }
+    job.flags.pop_back();
+  }
+  if (first.error && !first.error->fails_from_source_too()) throw CompileError(*first.error);
+  return std::move(first.compiled);
 }
 
 }  // namespace
@@ -72,15 +90,12 @@ TaskResult ProgramBuilder::make(const Task& task) {
     compiled.payloads.push_back(
         import_binary(Target(task.target->name), task.binary_file->path, job, tools_));
   } else {
-    try {
-      compiled = compile_in_a_language_that_fits(*task.compiler->toolchain, job);
-    } catch (const LeftOut& reason) {
-      compiled.notes = {sdk::concat("it is left out: ", reason.what())};
-    }
-    prove_ignorable(program_.settings->ignored, job, tools_);
+    compiled = compile_in_a_language_that_fits(*task.compiler->toolchain, job);
+    if (!compiled.payloads.empty()) prove_ignorable(program_.settings->ignored, job, tools_);
   }
 
-  TaskResult made{{}, std::move(compiled.notes)};
+  TaskResult made{
+      {}, std::move(compiled.notes), std::move(compiled.read), std::move(compiled.errors)};
   for (Payload& payload : compiled.payloads) {
     check_payload(task, job, payload);
     const Digest digest = sdk::sha256(payload.bytes);

@@ -11,4 +11,7 @@ std::string describe_coverage(const Contents& contents);
 // A line for each distinct note, with the programs and variants that it is about.
 std::string describe_notes(const BuildResult& built);
 
+// A warning for each distinct error that leaves devices out.
+Strings describe_source_errors(const BuildResult& built);
+
 }  // namespace clpack::packer

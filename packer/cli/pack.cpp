@@ -26,6 +26,7 @@ struct PackOptions {
   uint32_t timeout = 600;
   bool no_cache = false;
   bool development = false;
+  bool strict = false;
   bool quiet = false;
 };
 
@@ -101,7 +102,7 @@ void run_pack(const PackOptions& options) {
     const auto progress = [&](size_t done, size_t total, const std::string& what) {
       status.show(fmt::format("[{}/{}] {}", done, total, what));
     };
-    built = build_plan(plan, {options.jobs, cache.get(), progress}, spool);
+    built = build_plan(plan, {options.jobs, cache.get(), options.strict, progress}, spool);
     built.contents.label.development = options.development;
     if (!options.depfile.empty()) {
       write_output(options.depfile, format_depfile(destination.output, inputs),
@@ -112,6 +113,7 @@ void run_pack(const PackOptions& options) {
     status.show("Compressing and signing ");
     size = seal(built.contents, destination, sealing);
   }
+  for (const std::string& warning : describe_source_errors(built)) print_warning(warning);
   if (!options.quiet) print_pack_summary(options.writing.output, built, size);
 }
 
@@ -131,6 +133,7 @@ Subcommand pack_command() {
       {"--no-cache", "", "Neither read nor write the build cache", &options->no_cache},
       {"--depfile", "FILE", "List the files that were read, for Make or Ninja", &options->depfile},
       {"--development", "", "Mark the pack as made with throw-away keys", &options->development},
+      {"--strict", "", "Fail if the source does not compile for some devices", &options->strict},
       {"-q,--quiet", "", "Print only warnings and errors", &options->quiet},
   };
   return {
@@ -138,7 +141,8 @@ Subcommand pack_command() {
       "Compile a manifest's programs into a signed, encrypted pack",
       "Compiles every variant for every target, audits each payload for names from the source, and "
       "writes the pack whole or not at all. It needs only the product's public key. Targets are "
-      "spirv, local, local:NAME, nvidia:sm_90, ptx:sm_75, amd:gfx1030 and intel:dg2. The build "
+      "spirv, spirv32, local, local:NAME, nvidia:sm_90, ptx:sm_75, amd:gfx1030 and intel:dg2. The "
+      "build "
       "cache holds compiled code that is not encrypted: do not ship it.",
       {"clpack pack clpack.toml --sign acme.sign.pem --to acme.product.pub -o app.clpack",
        "clpack pack --target local --sign builder.sign.pem --to acme.product.pub -o part.clpack"},

@@ -45,10 +45,9 @@ protocol::AnswerT answer_for(const LlvmProcess& llvm, protocol::RequestT request
 // Constants are to blame if the source compiles with plain numbers in their place. It may then
 // still fail, on a name that ## has made of such a number, so a ## that now works counts too.
 bool blames_constants(const protocol::AnswerT& failed, const protocol::AnswerT& with_literals) {
-  constexpr std::string_view kBadPaste = "pasting formed";
-  return with_literals.fault == protocol::Fault::None ||
-         (sdk::contains(failed.message, kBadPaste) &&
-          !sdk::contains(with_literals.message, kBadPaste));
+  using enum protocol::Fault;
+  return with_literals.fault == None ||
+         (failed.fault == BadPaste && with_literals.fault != BadPaste);
 }
 
 // The machine must outlive the result.
@@ -56,8 +55,7 @@ Machine without_own_macros(const Machine& machine) {
   Machine plain = machine;
   plain.own_macros = nullptr;
   plain.has_feature = [&machine](const std::string& feature) {
-    return (feature.starts_with("CL_VERSION_") || portable_features().contains(feature)) &&
-           machine.has(feature);
+    return is_portable_feature(feature) && machine.has(feature);
   };
   return plain;
 }
@@ -66,6 +64,13 @@ Machine without_own_macros(const Machine& machine) {
 
 Module Compiler::compile(const Job& job, const Machine& machine, protocol::Output output) const {
   Preprocessor preprocessor(llvm_, job);
+  Module module = compile_with(preprocessor, job, machine, output);
+  module.read = preprocessor.read_so_far();
+  return module;
+}
+
+Module Compiler::compile_with(Preprocessor& preprocessor, const Job& job, const Machine& machine,
+                              protocol::Output output) const {
   const Preprocessed source = preprocessor.run(machine);
   try {
     check_preprocessed(job, source);
@@ -73,32 +78,38 @@ Module Compiler::compile(const Job& job, const Machine& machine, protocol::Outpu
   } catch (const CompileError& error) {
     const std::string line = first_error_line(error.what());
     if (error.fault == protocol::Fault::ErrorDirective) throw LeftOut(line);
+    if (error.fault == protocol::Fault::NoImages)
+      throw LeftOut("the device lacks __opencl_c_images");
     if (const Strings missing = missing_features(job, machine, source); !missing.empty()) {
       throw LeftOut(fmt::format("the device lacks {} ({})", sdk::join(missing, " and "), line));
     }
-    if (error.fault != protocol::Fault::Unavailable) throw;
+    if (!error.may_be_vendor_specific()) throw;
 
     const Preprocessed plain = preprocessor.run(without_own_macros(machine));
     if (plain.fault != protocol::Fault::None || !plain.unknowable.empty() ||
         plain.text == source.text)
       throw;
-    Module module = compile_preprocessed(job, machine, plain, output);
-    module.notes = {fmt::format(
-        "it gets the code for devices without its driver's own macros and extensions ({})", line)};
-    return module;
+    try {
+      Module module = compile_preprocessed(job, machine, plain, output);
+      module.notes = {fmt::format(
+          "it gets the code for devices without its driver's own macros and extensions ({})",
+          line)};
+      return module;
+    } catch (const CompileError&) {
+      throw error;
+    }
   }
 }
 
 Module Compiler::compile_preprocessed(const Job& job, const Machine& machine,
                                       const Preprocessed& source, protocol::Output output) const {
-  const auto compile_with = [&](const std::string& constants) {
+  const auto ask_with = [&](const std::string& constants) {
     return answer_for(llvm_, make_request(job, machine, source.flags, source.prologue, constants),
                       output);
   };
-  protocol::AnswerT answer = compile_with(constants_text(job, machine.open_constant));
+  protocol::AnswerT answer = ask_with(constants_text(job, machine.open_constant));
   if (answer.fault == protocol::Fault::None) return module_of(std::move(answer), job, source);
-  if (!job.constants.empty() &&
-      blames_constants(answer, compile_with(literal_constants_text(job)))) {
+  if (!job.constants.empty() && blames_constants(answer, ask_with(literal_constants_text(job)))) {
     fail_misused_constant(job, shortened(answer.message));
   }
   throw CompileError(shortened(answer.message), answer.fault);

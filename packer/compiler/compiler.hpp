@@ -5,11 +5,20 @@
 
 namespace clpack::packer {
 
-// The source has an error, which the message shows with its file and line.
+// The source cannot be compiled. The message shows the file and line.
 class CompileError : public Error {
  public:
-  explicit CompileError(const std::string& message, protocol::Fault kind = protocol::Fault::Source)
+  explicit CompileError(const std::string& message,
+                        protocol::Fault kind = protocol::Fault::Unavailable)
       : Error(message), fault(kind) {}
+
+  // False for a gap in this compiler, which is never a reason to leave a device out.
+  bool fails_from_source_too() const { return fault != protocol::Fault::Unavailable; }
+
+  // Whether the code may be meant for one vendor's compiler alone.
+  bool may_be_vendor_specific() const {
+    return fault == protocol::Fault::Unavailable || fault == protocol::Fault::Undeclared;
+  }
 
   protocol::Fault fault;
 };
@@ -21,6 +30,7 @@ struct Module {
   std::vector<std::array<uint32_t, 3>> local_sizes;  // each reqd_work_group_size
   Strings flags{};                                   // as Preprocessed::flags
   Strings notes{};                                   // as Compiled::notes
+  NamesRead read{};
 };
 
 // Any number of threads may use it at once.
@@ -39,6 +49,8 @@ class Compiler {
                               protocol::Output output) const;
 
  private:
+  Module compile_with(Preprocessor& preprocessor, const Job& job, const Machine& machine,
+                      protocol::Output output) const;
   Strings missing_features(const Job& job, const Machine& machine,
                            const Preprocessed& source) const;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "packer/compiler/features.hpp"
+#include "packer/compiler/macro_exceptions.hpp"
 #include "packer/model/flags.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/drivers/vendor.hpp"
@@ -14,8 +15,12 @@ namespace {
 
 using Definitions = std::vector<Definition>;
 
+Definition flag(bool is_defined) { return is_defined ? Definition("1") : Definition(); }
+
 enum class MacroValue : uint8_t {
   One,
+  OneIf32Bits,
+  OneIf64Bits,
   Sixteen,
   AddressBits,
   Language,
@@ -37,36 +42,36 @@ constexpr std::string_view kHostMacros =
     "__BMI* __POPCNT__ __LZCNT__ __AES__ __ALTIVEC__ __VSX__ _M_X64 _M_AMD64 _M_ARM64 __linux* "
     "__gnu_linux__ __unix* __FreeBSD__ _WIN32 _WIN64 __MINGW*";
 
-constexpr std::array<DriverMacros, 16> kDriverMacros = {{
+constexpr auto kDriverMacros = std::to_array<DriverMacros>({
     {"__NV_CL_C_VERSION", "nvidia", MacroValue::Language},
     {"__NVPTX__ __PTX__", "nvidia", MacroValue::One},
     {"FP_ILOGBNAN", "nvidia", MacroValue::LowestInt},
     {"__AMD__ __AMDGPU__ __AMDGCN__ __HAS_FP64__", "amd", MacroValue::One},
     {"__APPLE__", "apple", MacroValue::One},
-    {"__SPIR __SPIR__ __SPIR64 __SPIR64__", "intel mesa", MacroValue::One},
-    {"__SPIRV __SPIRV__ __SPIRV64 __SPIRV64__ __CUDA_ARCH__", "", MacroValue::One},
+    {"__SPIR __SPIR__", "intel mesa", MacroValue::One},
+    {"__SPIR64 __SPIR64__", "intel mesa", MacroValue::OneIf64Bits},
+    {"__SPIR32 __SPIR32__", "intel mesa", MacroValue::OneIf32Bits},
+    {"__SPIRV __SPIRV__ __SPIRV32* __SPIRV64* __CUDA_ARCH__", "", MacroValue::One},
+    {"__OPTIMIZE__", "*", MacroValue::One},
     {"POCL_DEVICE_ADDRESS_BITS", "pocl", MacroValue::AddressBits},
     {"__SIZEOF_INT128__", "pocl nvidia amd", MacroValue::Sixteen},
     {kHostMacros, "pocl apple", MacroValue::UnknownFlag},
     {"__gfx*__ __GFX*__ __HAS_FMAF__ __HAS_LDEXPF__ __AMDGCN_CUMODE__", "amd",
      MacroValue::UnknownFlag},
     {"__AMDGCN_WAVEFRONT_SIZE*", "amd", MacroValue::UnknownNumber},
+    {"CLANG_MAJOR LLVM_MAJOR LLVM_OLDER_THAN_*", "pocl", MacroValue::UnknownFlag},
+    {"__ELF__", "pocl amd intel", MacroValue::UnknownFlag},
     {"__INTEL_LLVM_COMPILER", "intel", MacroValue::UnknownFlag},
     {"FP_FAST_FMA FP_FAST_FMAF FP_FAST_FMA_HALF", "*", MacroValue::UnknownFlag},
     {"__clang_major__ __clang_minor__ __clang_patchlevel__ __clang_version__ __VERSION__", "*",
      MacroValue::UnknownNumber},
     {"CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", "*", MacroValue::UnknownNumber},
-}};
+});
 
 const DriverMacros* find_driver_macro(const std::string& name) {
-  for (const DriverMacros& row : kDriverMacros) {
-    for (const std::string_view pattern : sdk::split(row.patterns, " ")) {
-      if (pattern[0] == name[0] && fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0) {
-        return &row;
-      }
-    }
-  }
-  return nullptr;
+  const auto* row = std::ranges::find_if(
+      kDriverMacros, [&](const DriverMacros& one) { return matches_any(one.patterns, name); });
+  return row != kDriverMacros.end() ? row : nullptr;
 }
 
 Definitions definitions_of(const DriverMacros& row, const Machine& machine, int language) {
@@ -79,10 +84,14 @@ Definitions definitions_of(const DriverMacros& row, const Machine& machine, int 
   switch (row.value) {
     case MacroValue::One:
       return {"1"};
+    case MacroValue::OneIf32Bits:
+      return {flag(machine.address_bits() == 32)};
+    case MacroValue::OneIf64Bits:
+      return {flag(machine.address_bits() == 64)};
     case MacroValue::Sixteen:
       return {"16"};
     case MacroValue::AddressBits:
-      return {"64"};
+      return {std::to_string(machine.address_bits())};
     case MacroValue::Language:
       return {std::to_string(language)};
     case MacroValue::LowestInt:
@@ -114,7 +123,7 @@ std::optional<Definition> pinned_definition(const std::string& name, const Job& 
   if (!job.extensions) return std::nullopt;
   const Features pinned = pinned_features(job);
   if (is_feature_macro(name, language)) {
-    return pinned.contains(feature_of_macro(name)) ? Definition("1") : Definition();
+    return flag(pinned.contains(feature_of_macro(name)));
   }
   if (name != "__OPENCL_VERSION__") return std::nullopt;
   int newest = language;
@@ -124,12 +133,28 @@ std::optional<Definition> pinned_definition(const std::string& name, const Job& 
   return std::to_string(newest);
 }
 
-Definitions usual_definitions(const std::string& name, const Machine& machine, int language) {
+bool is_named_like_a_feature(std::string_view name) { return is_feature_macro(name, 300); }
+
+// What the specification and clang's own header say, before any driver's exceptions.
+bool is_usually_defined(const std::string& macro, const Machine& machine, int language) {
+  if (is_feature_macro(macro, language)) return machine.has(feature_of_macro(macro));
+  return language == 200 &&
+         (std::ranges::count(sdk::kOpenClC2Features, macro) > 0 ||
+          sdk::is_one_of(macro, {"__opencl_c_images", "__opencl_c_read_write_images"}));
+}
+
+Definitions usual_definitions(const std::string& name, const Machine& machine, const Job& job) {
+  const int language = language_of(job.flags);
   const auto has = [&](const std::string& feature) { return machine.has(feature); };
-  if (is_feature_macro(name, language)) {
-    return {has(feature_of_macro(name)) ? Definition("1") : Definition()};
+  if (is_named_like_a_feature(name)) {
+    return {
+        flag(driver_defines(name, is_usually_defined(name, machine, language), machine, language))};
   }
-  if (name == "__OPENCL_VERSION__") return {std::to_string(newest_version(language, has))};
+  if (name == "__OPENCL_VERSION__") {
+    // NVIDIA's compiler gives the version of -cl-std in place of the device's.
+    const bool is_language = has_language_flag(job.flags) && has(sdk::driver_feature("nvidia"));
+    return {std::to_string(is_language ? language : newest_version(language, has))};
+  }
   if (name == kLanguageMacro) {
     // The specification says 1.2. PoCL and NVIDIA take the newest language that the device has.
     const bool is_newest =
@@ -137,10 +162,19 @@ Definitions usual_definitions(const std::string& name, const Machine& machine, i
         newest_version(language, has) >= 300;
     return {is_newest ? "300" : "120"};
   }
-  return definitions_of(*find_driver_macro(name), machine, language);
+  const Definitions usual = definitions_of(*find_driver_macro(name), machine, language);
+  return usual == Definitions{"1"}
+             ? Definitions{flag(driver_defines(name, true, machine, language))}
+             : usual;
 }
 
 }  // namespace
+
+bool matches_any(std::string_view patterns, const std::string& name) {
+  return std::ranges::any_of(sdk::split(patterns, " "), [&](std::string_view pattern) {
+    return pattern[0] == name[0] && fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0;
+  });
+}
 
 MacroTable driver_macros(const Strings& names, const Job& job, const Machine& machine) {
   const int language = language_of(job.flags);
@@ -150,14 +184,14 @@ MacroTable driver_macros(const Strings& names, const Job& job, const Machine& ma
     if (job.defines.contains(name) || std::ranges::count(job.undefined, name) > 0) continue;
     if (const auto pinned = pinned_definition(name, job, language)) {
       table[name] = {*pinned};
-    } else if (is_feature_macro(name, language) || name == "__OPENCL_VERSION__" ||
+    } else if (is_named_like_a_feature(name) || name == "__OPENCL_VERSION__" ||
                name == kLanguageMacro || find_driver_macro(name) != nullptr) {
       open.push_back(name);
     }
   }
   if (machine.own_macros && !open.empty()) table.merge(machine.own_macros(open, job));
   for (const std::string& name : open) {
-    if (!table.contains(name)) table[name] = usual_definitions(name, machine, language);
+    if (!table.contains(name)) table[name] = usual_definitions(name, machine, job);
   }
   return table;
 }

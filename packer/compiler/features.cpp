@@ -51,7 +51,7 @@ constexpr std::string_view kPortableFeatures =
 bool is_extension_name(std::string_view name) {
   static const auto kPrefixes = sdk::split(
       "cl_khr_ cles_khr_ cl_ext_ cl_amd_ cl_APPLE_ cl_arm_ cl_img_ cl_intel_ cl_nv_ cl_pocl_ "
-      "cl_qcom_",
+      "cl_qcom_ cl_clang_ cl_exp_",
       " ");
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
@@ -78,6 +78,10 @@ const Features& portable_features() {
   static const std::vector<std::string_view> kNames = sdk::split(kPortableFeatures, " ");
   static const Features kFeatures(kNames.begin(), kNames.end());
   return kFeatures;
+}
+
+bool is_portable_feature(std::string_view feature) {
+  return feature.starts_with("CL_VERSION_") || portable_features().contains(feature);
 }
 
 // Before OpenCL C 3.0 the language alone decides the __opencl_c_ macros.

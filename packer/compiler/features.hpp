@@ -12,6 +12,9 @@ std::string version_feature(int version);  // "CL_VERSION_1_2"
 // Every feature that our SPIR-V can express.
 const Features& portable_features();
 
+// One of those, or a version of OpenCL.
+bool is_portable_feature(std::string_view feature);
+
 // Whether a device's features decide the macro, in this version of the language.
 bool is_feature_macro(std::string_view name, int language);
 

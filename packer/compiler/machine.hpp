@@ -42,6 +42,8 @@ struct Machine {
   Strings libraries{};
   Strings kept_symbols{};
 
+  uint32_t address_bits() const { return triple.starts_with("spirv32") ? 32 : 64; }
+
   bool has(const std::string& feature) const {
     return has_feature ? has_feature(feature) : features.contains(feature);
   }

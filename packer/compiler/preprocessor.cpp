@@ -1,6 +1,7 @@
 #include "packer/compiler/preprocessor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "packer/compiler/driver_macros.hpp"
 #include "packer/compiler/features.hpp"
@@ -26,9 +27,12 @@ std::string essential_text(std::string_view preprocessed) {
   return text;
 }
 
-bool tells_language(std::string_view macro) {
-  return macro == kLanguageMacro || macro == "__NV_CL_C_VERSION" ||
-         macro.starts_with("__opencl_c_");
+// Whether the macro depends on -cl-std, on a driver whose default language is not 1.2.
+bool tells_language(std::string_view macro, const Machine& machine) {
+  return macro.starts_with("__opencl_c_") ||
+         sdk::is_one_of(macro, {kLanguageMacro, "__NV_CL_C_VERSION", "cl_khr_depth_images",
+                                "cl_khr_mipmap_image"}) ||
+         (macro == "__OPENCL_VERSION__" && machine.own_macros);
 }
 
 }  // namespace
@@ -58,7 +62,9 @@ Preprocessed Preprocessor::run(const Machine& machine) {
 Preprocessed Preprocessor::run_in_language(const Job& job, const Machine& machine,
                                            bool& reads_language) {
   const Pass pass = run_until_stable(job, machine, {});
-  reads_language = std::ranges::any_of(pass.answer->macros, tells_language);
+  reads_language = std::ranges::any_of(pass.answer->macros, [&](const std::string& macro) {
+    return tells_language(macro, machine);
+  });
   Preprocessed result{job.flags,
                       pass.prologue,
                       std::string(sdk::text_of(pass.answer->output)),
@@ -90,6 +96,8 @@ Preprocessor::Pass Preprocessor::run_until_stable(const Job& job, const Machine&
           llvm_.ask(make_request(job, machine, job.flags, pass.prologue, constants));
       const std::string text = essential_text(sdk::text_of(answer.output));
       answer.output.assign(text.begin(), text.end());
+      for (std::string& name : std::exchange(answer.names, {})) read_.names.insert(std::move(name));
+      for (const auto& one : answer.locators) read_.locators.emplace(one->macro, one->header);
       answers_[key] = std::move(answer);
     }
     pass.answer = &answers_[key];

@@ -3,6 +3,7 @@
 
 #include "packer/compiler/llvm_process.hpp"
 #include "packer/compiler/machine.hpp"
+#include "packer/model/names_read.hpp"
 
 namespace clpack::packer {
 
@@ -29,6 +30,8 @@ class Preprocessor {
 
   Preprocessed run(const Machine& machine);
 
+  const NamesRead& read_so_far() const { return read_; }
+
  private:
   using Choices = std::map<std::string, Definition>;
   struct Pass;
@@ -41,6 +44,7 @@ class Preprocessor {
   const LlvmProcess& llvm_;
   const Job& job_;
   std::map<std::string, protocol::AnswerT> answers_;
+  NamesRead read_;
   size_t trials_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "packer/model/job.hpp"
+#include "packer/model/names_read.hpp"
 #include "packer/model/payload.hpp"
 
 namespace clpack::packer {
@@ -11,6 +12,11 @@ struct Compiled {
 
   // For the summary: which of the target's devices are left out or get other code, and why.
   Strings notes{};
+
+  NamesRead read{};
+
+  // For which of the target's devices the source does not compile, each with the compiler's errors.
+  Strings errors{};
 };
 
 // Makes the payloads of one target. Any number of threads may call it at once.

@@ -30,8 +30,8 @@ std::string suggest_kind(std::string_view misspelt) {
 }  // namespace
 
 std::span<const TargetKind* const> target_kinds() {
-  static const std::array kKinds = {&spirv_kind(), &local_kind(), &nvidia_kind(),
-                                    &ptx_kind(),   &amd_kind(),   &intel_kind()};
+  static const std::array kKinds = {&spirv_kind(), &spirv32_kind(), &local_kind(), &nvidia_kind(),
+                                    &ptx_kind(),   &amd_kind(),     &intel_kind()};
   return kKinds;
 }
 

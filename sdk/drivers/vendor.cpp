@@ -17,6 +17,8 @@ Fit Vendor::fit(const schema::Target& target, const Device& device) const {
 }
 
 std::string Vendor::native_target(const Device& device) const {
+  // The GPU makers' targets are all for 64-bit addresses.
+  if (device.address_bits != 64) return "local";
   if (matching.native_target == nullptr || device.architecture.empty()) return "local";
   return matching.native_target(device);
 }

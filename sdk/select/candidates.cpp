@@ -110,10 +110,8 @@ std::string features_lacking(const Index& index, const Request& request, const D
 
 // The sentence that names the targets which would serve the device.
 std::string advise_on_targets(const Device& device, bool has_spirv) {
-  // The GPU makers' targets are all for 64-bit addresses.
   if (device.address_bits == 32 && !has_spirv) return "Add the target 'spirv32'.";
-  const std::string native =
-      device.address_bits == 64 ? vendor_of(device).native_target(device) : "local";
+  const std::string native = vendor_of(device).native_target(device);
   return concat("Add the target '", native, "'",
                 native == "local" ? " on a machine with this device and driver" : "",
                 has_spirv ? "." : ", or 'spirv'.");

@@ -55,12 +55,14 @@ OptionsDifference difference_to_nearest(const schema::Program& program,
   return nearest.value_or(OptionsDifference{given, {}});
 }
 
-bool has_few_short_variants(const schema::Program& program) {
-  constexpr size_t kLongestList = 200;  // in bytes
-  size_t size = 0;
-  for (const schema::Variant* variant : items(program.variants()))
-    size += variant->options()->size();
-  return size <= kLongestList;
+// Whether the load and each variant have so few options that a reader can compare them whole.
+bool has_few_options(const schema::Program& program, const NamedOptions& wanted) {
+  constexpr size_t kFew = 3;
+  const auto& variants = items(program.variants());
+  return wanted.size() <= kFew &&
+         std::all_of(variants.begin(), variants.end(), [](const auto* one) {
+           return split_words(view(one->options())).size() <= kFew;
+         });
 }
 
 }  // namespace
@@ -73,14 +75,14 @@ std::string explain_no_program(const Index& index, std::string_view name) {
 std::string explain_no_variant(const schema::Program& program, const NamedOptions& wanted) {
   const auto [given, packed] = difference_to_nearest(program, wanted);
   std::string text = concat("program '", view(program.name()), "' was not packed ");
-  if (given.empty()) {
-    text += wanted.empty() ? "without options" : "with only these options";
+  if (has_few_options(program, wanted)) {
+    text += wanted.empty() ? "without options" : concat("with '", format_options(wanted), "'");
+    text += "; it has " + list_some(items(program.variants()), &schema::Variant::options);
+  } else if (given.empty()) {
+    text += "with only these options";
   } else {
     text += concat("with '", format_options(given), "', where its nearest variant has ",
                    packed.empty() ? "nothing" : concat("'", format_options(packed), "'"));
-  }
-  if (has_few_short_variants(program)) {
-    text += "; it has " + list_some(items(program.variants()), &schema::Variant::options);
   }
   return given.empty() ? concat(text, ". ", advise_on_omitted(packed)) : text;
 }

@@ -1,9 +1,13 @@
 """A source that asks about its device or driver gets the code that a source build would."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
-from support.host import refused
-from support.machine import ALL_DRIVERS
+from support.host import ClpackError, refused
+from support.machine import ALL_DRIVERS, built
 from support.packing import kernel_storing, source_value, stored_value
 
 
@@ -84,6 +88,100 @@ def test_the_fallback_takes_the_branch_of_a_source_build(shared_pack, host, driv
     assert stored_value(customer) == source_value(customer, source)
 
 
+UNLISTED = choosing(
+    "defined(cl_khr_int64)", "defined(cl_khr_spir) || defined(cl_khr_il_program)", "cles_khr_int64"
+)
+
+
+@pytest.mark.parametrize(
+    ("driver", "target"),
+    [
+        ("pocl3", "spirv"),
+        ("intel2026", "spirv"),
+        ("clover", "spirv"),
+        ("pocl7", "local"),
+        ("intel2026", "local"),
+    ],
+)
+def test_a_macro_follows_the_compiler_and_not_the_list_of_extensions(
+    shared_pack, host, driver, target
+):
+    pack = shared_pack(driver if target == "local" else None, (target,), UNLISTED)
+    customer = host(driver).open(pack)
+    assert stored_value(customer) == source_value(customer, UNLISTED)
+
+
+@pytest.mark.parametrize("target", ["spirv", "local"])
+def test_code_for_a_drivers_default_language_is_not_given_for_another(project, host, target):
+    source = choosing("__OPENCL_C_VERSION__ >= 200", "defined(cl_khr_depth_images)")
+    customer = host("pocl7").open(project.pack_source(source, targets=[target], driver="pocl7"))
+    assert stored_value(customer) == source_value(customer, source) == 1
+    assert source_value(customer, source, "-cl-std=CL1.2") == 0
+    with pytest.raises(ClpackError) as caught:
+        customer.load("work", "-cl-std=CL1.2")
+    assert "-cl-std=CL1.2" in caught.value.message + caught.value.report.text
+
+
+def macros_to_ask_for(device):
+    """Each extension and feature that clang, Khronos's headers or the device names."""
+    files = [*Path("/usr/lib/llvm-22").glob("lib/clang/*/include/opencl-c*.h")]
+    files += Path("/usr/include/CL").glob("*.h")
+    text = " ".join([*device["features"], *(file.read_text() for file in files)])
+    vendors = "khr|ext|exp|amd|APPLE|arm|img|intel|nv|pocl|qcom"
+    names = set(re.findall(rf"\b(?:cl(?:es)?_(?:{vendors})_|__opencl_c_)\w+", text))
+    others = """cl_khr_int64 cles_khr_int64 cl_clang_storage_class_specifiers cl_nv_pragma_unroll
+        __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __OPTIMIZE__ __LP64__ __SIZEOF_INT128__ __GNUC__ __AMD__
+        __SPIR__ __SPIR32__ __SPIR64__ __SPIRV__ __NV_CL_C_VERSION POCL_DEVICE_ADDRESS_BITS"""
+    return sorted(names | set(others.split()))
+
+
+@pytest.mark.parametrize(
+    "driver",
+    [
+        *ALL_DRIVERS,
+        "rocm5:gfx1030",
+        "neo22:dg2",
+        pytest.param("neo22:bxt", marks=pytest.mark.slow),
+        pytest.param("nvidia", marks=pytest.mark.nvidia),
+    ],
+)
+def test_the_fallback_has_each_macro_that_the_real_compiler_has(sandbox, host, driver):
+    # `clpack devices` would start this worker outside the launcher that AMD's runtime needs here.
+    (sandbox.root / "caches").mkdir()
+    sandbox.clpack("driver-worker", sandbox.root, "devices", driver=driver)
+    listing = (sandbox.root / "devices").read_text()
+    names = macros_to_ask_for(json.loads(listing)[0])
+    # The kernels' names spell the answers, since not every driver can run a kernel here.
+    source = "#define JOIN_(a, b) a##b\n#define JOIN(a, b) JOIN_(a, b)\n"
+    for i, name in enumerate(names):
+        source += f"#ifdef {name}\n#define BIT{i} 1\n#else\n#define BIT{i} 0\n#endif\n"
+    for start in range(0, len(names), 50):
+        spelt = f"from{start:03}_"
+        for i in range(start, min(start + 50, len(names))):
+            spelt = f"JOIN({spelt}, BIT{i})"
+        source += f"kernel void {spelt}(global int* x) {{}}\n"
+
+    def defined_in(text):
+        bits = "".join(bits for _, bits in sorted(re.findall(r"from(\d+)_([01]+)", text)))
+        return {name for name, bit in zip(names, bits, strict=True) if bit == "1"}
+
+    customer, wrong, compared = host(driver), {}, []
+    for options in ("", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"):
+        try:
+            program = customer.build_source(source, options)
+        except RuntimeError:
+            continue  # the driver does not have this language
+        real = defined_in(" ".join(customer.create_kernels(program)))
+        for name, text in (("device", listing), ("options", options), ("source", source)):
+            (sandbox.root / name).write_text(text)
+        sandbox.run(built("bin/clpack_unit_tests"), "[.macros]")
+        ours = defined_in((sandbox.root / "preprocessed").read_text())
+        compared.append(options)
+        if ours != real:
+            wrong[options] = {"missing": sorted(real - ours), "extra": sorted(ours - real)}
+    assert "" in compared and not wrong, json.dumps(wrong)
+
+
 # Each is 0 or more on every driver, and no two machines need agree on it.
 UNKNOWABLE = kernel_storing(
     "__clang_major__ + 100 * HOST + 1000 * __OPENCL_C_VERSION__",
@@ -131,12 +229,6 @@ def test_the_manifest_settles_such_a_macro(project, host, settled, value):
 
 def without_halves(code):
     return kernel_storing(1, f"#ifndef cl_khr_fp16\n{code}\n#endif\n")
-
-
-@pytest.mark.parametrize("typo", ["flaot x;", "int f(void) { return mssing(); }", "int y = ;"])
-def test_an_error_in_one_branch_fails_the_pack(project, typo):
-    project.pack_source(without_halves(typo), status=1)
-    assert "work.cl:2:" in project.last.stderr
 
 
 def test_an_error_directive_leaves_its_devices_out_and_the_summary_says_which(project, host):

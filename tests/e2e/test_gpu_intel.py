@@ -19,6 +19,7 @@ from support.gpus import (
     load_darktable,
     load_with_target,
 )
+from support.host import refused
 from support.machine import DEV_HOME, missing, tool
 from support.payloads import entries_with_payloads, pack_import, section_of
 
@@ -38,6 +39,49 @@ def test_the_target_that_devices_advises_loads_there(project, clpack, host):
         program, chosen = load_with_target(product)
         assert (program.origin, chosen) == ("native", target)
         assert kernels_of(product, program) == ["clear", "work"]
+
+
+NARROW = f"""{INTERFACES}
+typedef char addresses_have_32_bits[sizeof(size_t) == 4 && sizeof(global int*) == 4 ? 1 : -1];
+constant float* constant inside = &table[2];
+kernel void copies(global float* data, local float* tile) {{
+  event_t done = async_work_group_copy(tile, data, 64, 0);
+  wait_group_events(1, &done);
+  data[0] = vload4(1, tile).y + *inside;
+}}"""
+
+
+@pytest.mark.parametrize("gpu", ["bxt", "glk", "ehl"])
+def test_a_gpu_with_32_bit_addresses_never_gets_64_bit_code(project, clpack, host, gpu):
+    assert "intel:" not in clpack("devices", driver=f"neo22:{gpu}").stdout
+    product = host(f"neo22:{gpu}").open(project.pack_source(CANARY, "", ["spirv", f"intel:{gpu}"]))
+    assert "spirv32" in project.last.stdout
+    with refused("NO_CANDIDATE", "Add the target 'spirv32'") as caught:
+        product.load()
+    assert {one["reason"] for one in caught.value.report.candidates} == {
+        "it needs 64-bit addresses"
+    }
+
+
+@pytest.mark.parametrize("target", ["spirv32", "local"])
+def test_it_gets_code_for_32_bit_addresses(project, host, target):
+    pack = project.pack_source(NARROW, "", [target], driver="neo22:bxt")
+    product = host("neo22:bxt").open(pack)
+    program, chosen = load_with_target(product)
+    assert chosen.startswith(target)
+    assert kernels_of(product, program) == kernels_of(product, product.build_source(NARROW))
+    with refused("NO_CANDIDATE"):
+        host("neo22:skl").open(pack).load()
+
+
+@pytest.mark.parametrize("names", CORPUS_SELECTIONS)
+def test_each_test_kernel_that_the_driver_builds_loads_from_spirv32(project, host, names):
+    def start():
+        product = host("neo22:bxt")
+        product.protect()
+        return product
+
+    load_corpus(project, start, "spirv32", names and ("goto_loops", "pointers"))
 
 
 # ocloc's name for a GPU, the simulator's, and PCI ids from the driver's source.

@@ -111,7 +111,7 @@ def test_no_implied_define_is_in_the_index_or_in_anything_printed(project, host,
     repeats = "-Dcanary_curve(x)=x*x*0.37125f -DTILE=canary_tile -Dcanary_target=0.5125f"
     assert stored_value(product, f"-Dpassed_name {repeats}") == pytest.approx(4.7610625)
     texts["report"] = product.load("work", "-Dpassed_name").text
-    for options in ("", "-Dpassed_name -DTILE=2", "-Dpassed_name -Dother"):
+    for options in ("", "-Dpassed_name -DTILE=2", "-Dpassed_name -Dx=other"):
         with refused("OPTIONS_MISMATCH") as caught:
             product.load("work", options)
         texts[options] = caught.value.message + caught.value.report.text

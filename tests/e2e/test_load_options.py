@@ -61,7 +61,7 @@ def test_any_other_difference_is_an_error_that_names_it(shared_pack, host, layer
     for extra, status, named in [
         ("-DFIXED=999", "OPTIONS_MISMATCH", "FIXED=999"),
         ("-UFIXED", "OPTIONS_MISMATCH", "FIXED"),
-        ("-DOTHER", "OPTIONS_MISMATCH", "OTHER"),
+        ("-Dd=data", "OPTIONS_MISMATCH", "-Dd=data"),
         ("-DA=02", "OPTIONS_MISMATCH", "A=02"),
         ("-cl-fast-relaxed-math", "OPTIONS_MISMATCH", "-cl-fast-relaxed-math"),
         ("-cl-std=CL2.0", "OPTIONS_MISMATCH", "-cl-std=CL2.0"),

@@ -93,7 +93,7 @@ void fuzz_spirv(ByteView input) {
   packer::Job job;
   job.constants.emplace_back().type = schema::ConstantType::Int;
   if (input.size() % 8 == 0) job.constant_bits = std::vector<uint64_t>{7};
-  packer::finish_spirv_file(input, job);
+  packer::finish_spirv_file(input, job, 64);
 }
 
 }  // namespace

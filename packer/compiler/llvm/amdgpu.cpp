@@ -5,6 +5,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "packer/compiler/llvm/back_end.hpp"
+#include "packer/compiler/llvm/fault.hpp"
 
 namespace clpack::ir::amdgpu {
 namespace {
@@ -60,7 +61,7 @@ void call_generic_overloads(llvm::Module& module, const llvm::Module& library) {
 void refuse_images(const llvm::Module& module) {
   for (const llvm::Function& function : module) {
     if (function.isDeclaration() && Mangled(function.getName()).parameters.contains("ocl_image")) {
-      refuse(function, "the GPU has no image instructions");
+      throw SourceFault(protocol::Fault::NoImages, "the GPU has no image instructions");
     }
   }
 }

@@ -13,6 +13,7 @@
 #include <llvm/IR/Module.h>
 
 #include "packer/compiler/llvm/constant_uses.hpp"
+#include "packer/compiler/llvm/macro_tracer.hpp"
 
 namespace clpack::ir {
 namespace {
@@ -36,20 +37,37 @@ constexpr std::array kCommonArguments = {
 // lacks vendors' extensions, and a function of the user's hides those of its name there.
 enum class Builtins : uint8_t { FromTable, FromHeader };
 
-protocol::Fault fault_of(unsigned diagnostic) {
-  switch (diagnostic) {
+// Whether the diagnostic's first argument is named like one of a vendor's built-in functions.
+bool names_a_vendors_function(const clang::Diagnostic& diagnostic) {
+  if (diagnostic.getArgKind(0) != clang::DiagnosticsEngine::ak_declarationname) return false;
+  const std::string name =
+      clang::DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(0)).getAsString();
+  return llvm::any_of(std::array{"__", "amd_", "arm_", "img_", "intel_", "qcom_"},
+                      [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+protocol::Fault fault_of(const clang::Diagnostic& diagnostic) {
+  using enum protocol::Fault;
+  switch (diagnostic.getID()) {
     case clang::diag::err_pp_hash_error:
-      return protocol::Fault::ErrorDirective;
+      return ErrorDirective;
+    case clang::diag::err_pp_bad_paste:
+      return BadPaste;
     case clang::diag::err_undeclared_var_use:
     case clang::diag::err_undeclared_var_use_suggest:
-    case clang::diag::warn_builtin_unknown:
+      return names_a_vendors_function(diagnostic) ? Unavailable : Undeclared;
     case clang::diag::err_unknown_typename:
+    case clang::diag::err_unknown_typename_suggest:
+      return Undeclared;
+    case clang::diag::warn_builtin_unknown:
+    case clang::diag::err_type_unsupported:
     case clang::diag::err_asm_invalid_input_constraint:
     case clang::diag::err_asm_invalid_output_constraint:
     case clang::diag::err_asm_unknown_register_name:
-      return protocol::Fault::Unavailable;
+      return Unavailable;
     default:
-      return protocol::Fault::Source;
+      // clang's code generator makes up an id for what it "cannot compile yet".
+      return diagnostic.getID() >= clang::diag::DIAG_UPPER_LIMIT ? Unavailable : Source;
   }
 }
 
@@ -67,7 +85,7 @@ class ErrorCollector : public clang::DiagnosticConsumer {
     DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
     if (level != clang::DiagnosticsEngine::Note) shows_ = level >= clang::DiagnosticsEngine::Error;
     if (!shows_) return;
-    if (fault_ == protocol::Fault::None) fault_ = fault_of(diagnostic.getID());
+    if (fault_ == protocol::Fault::None) fault_ = fault_of(diagnostic);
     printer_.HandleDiagnostic(level, diagnostic);
   }
 
@@ -127,73 +145,16 @@ void run_clang(const protocol::RequestT& request, Builtins builtins,
   errors.throw_if_any();
 }
 
-// Lists each name whose being a macro could change what the user's own files say.
-class MacroTracer : public clang::PPCallbacks {
- public:
-  MacroTracer(clang::Preprocessor& preprocessor, std::vector<std::string>& names)
-      : preprocessor_(preprocessor), names_(names) {
-    // No callback tells of an undefined name in #if, or of one that code takes for granted.
-    preprocessor.setPreprocessToken(true);
-    preprocessor.setTokenWatcher([this](const clang::Token& token) {
-      if (token.isNot(clang::tok::identifier)) return;
-      const llvm::StringRef name = token.getIdentifierInfo()->getName();
-      if (preprocessor_.isParsingIfOrElifDirective() || name.starts_with("__") ||
-          name.starts_with("CL_DEVICE_") || name.starts_with("POCL_")) {
-        add(token);
-      }
-    });
-  }
-
-  using Location = clang::SourceLocation;
-  using Macro = clang::MacroDefinition;
-  using PPCallbacks::Elifdef;
-  using PPCallbacks::Elifndef;
-
-  void MacroExpands(const clang::Token& name, const Macro& /*macro*/, clang::SourceRange /*range*/,
-                    const clang::MacroArgs* /*arguments*/) override {
-    add(name);
-  }
-  void Ifdef(Location /*at*/, const clang::Token& name, const Macro& /*macro*/) override {
-    add(name);
-  }
-  void Ifndef(Location /*at*/, const clang::Token& name, const Macro& /*macro*/) override {
-    add(name);
-  }
-  void Elifdef(Location /*at*/, const clang::Token& name, const Macro& /*macro*/) override {
-    add(name);
-  }
-  void Elifndef(Location /*at*/, const clang::Token& name, const Macro& /*macro*/) override {
-    add(name);
-  }
-
- private:
-  void add(const clang::Token& token) {
-    const clang::IdentifierInfo* name = token.getIdentifierInfo();
-    if (seen_.contains(name)) return;
-    const clang::SourceManager& files = preprocessor_.getSourceManager();
-    const Location at = files.getExpansionLoc(token.getLocation());
-    if (files.isInSystemHeader(at) || files.getFileID(at) == preprocessor_.getPredefinesFileID()) {
-      return;
-    }
-    seen_.insert(name);
-    names_.push_back(name->getName().str());
-  }
-
-  clang::Preprocessor& preprocessor_;
-  std::vector<std::string>& names_;
-  llvm::DenseSet<const clang::IdentifierInfo*> seen_;
-};
-
 class PreprocessAction : public clang::PreprocessorFrontendAction {
  public:
-  explicit PreprocessAction(std::vector<std::string>& macros) : macros_(macros) {}
+  explicit PreprocessAction(protocol::AnswerT& answer) : answer_(answer) {}
 
   std::string text;
 
  private:
   void ExecuteAction() override {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<MacroTracer>(preprocessor, macros_));
+    trace_macros(preprocessor, answer_);
     clang::PreprocessorOutputOptions options;
     options.ShowCPP = 1;
     options.ShowLineMarkers = 0;
@@ -201,7 +162,7 @@ class PreprocessAction : public clang::PreprocessorFrontendAction {
     clang::DoPrintPreprocessedInput(preprocessor, &out, options);
   }
 
-  std::vector<std::string>& macros_;
+  protocol::AnswerT& answer_;
 };
 
 class CompileAction : public clang::EmitLLVMOnlyAction {
@@ -238,7 +199,7 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
 }  // namespace
 
 void preprocess(const protocol::RequestT& request, protocol::AnswerT& answer) {
-  PreprocessAction action(answer.macros);
+  PreprocessAction action(answer);
   run_clang(request, Builtins::FromTable, action);
   // What comes before the mark is clang's header, which differs with the features.
   constexpr llvm::StringRef kMark = "#pragma clpack source";

@@ -12,7 +12,7 @@ class Module;
 
 namespace clpack::ir {
 
-// Fills the answer's output and, also before a fault, its macros.
+// Fills the answer's output and, also after a fault, its macros and names.
 void preprocess(const protocol::RequestT& request, protocol::AnswerT& answer);
 
 void check_syntax(const protocol::RequestT& request);

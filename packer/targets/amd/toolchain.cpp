@@ -68,7 +68,7 @@ class AmdToolchain final : public Toolchain {
       if (target_.device.empty()) throw LeftOut(kReason);
       throw Error(kReason);
     }
-    Module module = compile_object(job);
+    Module module = compiler_.compile(job, machine(job), protocol::Output::Code);
     const Bytes bytes = link(module.bytes);
     const GpuBinary binary = read_amd_code_object(bytes);
     // LLVM takes the processor from the functions' attributes, so a module with no kernel has none.
@@ -79,20 +79,10 @@ class AmdToolchain final : public Toolchain {
     payload.target.made_by = LlvmProcess::made_by();
     payload.kernels = std::move(module.kernels);
     payload.replay = amd_replay(module.flags);
-    return {{std::move(payload)}, std::move(module.notes)};
+    return {{std::move(payload)}, std::move(module.notes), std::move(module.read)};
   }
 
  private:
-  Module compile_object(const Job& job) const {
-    try {
-      return compiler_.compile(job, machine(job), protocol::Output::Code);
-    } catch (const CompileError& error) {
-      // clang's header declares images for every device, so it is the back end that objects.
-      if (id_.has_images() || !sdk::contains(error.what(), "image instruction")) throw;
-      throw LeftOut("the device lacks __opencl_c_images");
-    }
-  }
-
   Machine machine(const Job& job) const {
     Machine machine{
         .triple = "amdgcn-amd-amdhsa",

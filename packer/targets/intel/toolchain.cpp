@@ -41,7 +41,13 @@ class IntelToolchain final : public Toolchain {
     payload.target.made_by = "ocloc " + ocloc_.version();
     payload.kernels = std::move(module.kernels);
     payload.replay = replay;
-    return {{std::move(payload)}, std::move(module.notes)};
+    // These are Apollo Lake, Gemini Lake, and Elkhart Lake with Jasper Lake.
+    if (sdk::is_one_of(ip_version_, {"9.3.0", "9.4.0", "11.2.0"})) {
+      module.notes.emplace_back(
+          "a driver that gives this GPU 32-bit addresses cannot load it, and needs the target "
+          "spirv32");
+    }
+    return {{std::move(payload)}, std::move(module.notes), std::move(module.read)};
   }
 
  private:
@@ -62,7 +68,7 @@ class IntelToolchain final : public Toolchain {
   }
 
   Machine machine() const {
-    Machine machine = spirv_machine(features(), kIntelFlagPrefix);
+    Machine machine = spirv_machine(features(), 64, kIntelFlagPrefix);
     machine.own_macros = [this](const Strings& names, const Job& job) {
       return macros(names, language_of(job.flags));
     };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "packer/compiler/driver_macros.hpp"
 #include "packer/compiler/features.hpp"
 #include "packer/model/flags.hpp"
 #include "packer/support/device_json.hpp"
@@ -62,8 +63,9 @@ class LocalToolchain : public Toolchain {
 
   Compiled compile(const Job& job) const override {
     const SpirvModule module = compile_spirv(compiler_, job, machine(job));
-    Compiled compiled{{}, module.notes};
-    if (std::ranges::count(device_.spirv_versions, module.version) > 0) {
+    Compiled compiled{{}, module.notes, module.read};
+    const auto takes_it = [&](uint32_t version) { return version >= module.version; };
+    if (std::ranges::any_of(device_.spirv_versions, takes_it)) {
       try {
         compiled.payloads.push_back(build(job, module, spirv_request(module)));
         return compiled;
@@ -88,17 +90,23 @@ class LocalToolchain : public Toolchain {
   }
 
   Machine machine(const Job& job) const {
-    Machine machine = spirv_machine(device_.features, flag_prefix_of(vendor_));
+    Machine machine =
+        spirv_machine(device_.features, device_.address_bits, flag_prefix_of(vendor_));
     if (may_have_unlisted_features(job.flags)) {
       machine.features.insert(sdk::kOpenClC2Features.begin(), sdk::kOpenClC2Features.end());
     }
     machine.features.insert(sdk::driver_feature(vendor_.name));
-    machine.own_macros = [this](Strings names, const Job& asking) {
-      // The device has already listed its features.
-      std::erase_if(names, [](const auto& name) { return is_feature_macro(name, 300); });
-      return probe_.ask(names, has_language_flag(asking.flags) ? replay(asking.flags) : "");
-    };
+    machine.own_macros = std::bind_front(&LocalToolchain::macros, this);
     return machine;
+  }
+
+  MacroTable macros(const Strings& names, const Job& job) const {
+    const int language = language_of(job.flags);
+    const std::string options = language < 200 ? language_flag(language) : replay(job.flags);
+    // Without options the driver tells its default language. Clover takes no -cl-std=CL1.2 at all.
+    const MacroTable table =
+        names == Strings{kLanguageMacro} ? MacroTable() : probe_.ask(names, options);
+    return table.empty() ? probe_.ask(names, "") : table;
   }
 
   std::string replay(const Strings& flags) const {

@@ -37,9 +37,7 @@ MacroTable nvidia_macros(const Strings& names, const Job& job) {
   MacroTable known = {{"__clang_major__", {"7"}},      {"__clang_minor__", {"0"}},
                       {"__clang_patchlevel__", {"1"}}, {"FP_FAST_FMA", undefined},
                       {"FP_FAST_FMAF", undefined},     {"FP_FAST_FMA_HALF", undefined}};
-  if (has_language_flag(job.flags)) {
-    known["__OPENCL_VERSION__"] = {std::to_string(language_of(job.flags))};
-  }
+  known["__OPENCL_VERSION__"] = {std::to_string(language_of(job.flags))};
   std::erase_if(known, [&](const auto& row) { return std::ranges::count(names, row.first) == 0; });
   return known;
 }
@@ -97,27 +95,15 @@ std::shared_ptr<GeneratedPtx> PtxGenerator::generate(const Job& job) const {
   using Key = std::pair<std::shared_ptr<const Sources>, std::string>;
   static RecentResults<Key, std::shared_ptr<GeneratedPtx>> recent;
   return recent.find_or_make({job.sources, settings_text(job)}, [&] {
-    Module module = compile(job);
+    Module module = compiler_.compile(job, nvidia_machine(libdevice_), protocol::Output::Code);
     auto generated = std::make_shared<GeneratedPtx>();
     const std::string text = with_explicit_narrowing(sdk::text_of(module.bytes));
     generated->ptx = read_ptx(sdk::bytes_of(text), nvidia_register_limit(job));
     generated->kernels = std::move(module.kernels);
     generated->notes = std::move(module.notes);
+    generated->read = std::move(module.read);
     return generated;
   });
-}
-
-// With no -cl-std, NVIDIA's compiler reads OpenCL C 3.0. Most sources mean the same in 1.2.
-Module PtxGenerator::compile(const Job& job) const {
-  const Machine machine = nvidia_machine(libdevice_);
-  try {
-    return compiler_.compile(job, machine, protocol::Output::Code);
-  } catch (const CompileError&) {
-    if (has_language_flag(job.flags)) throw;
-    Job newer = job;
-    newer.flags.push_back(language_flag(300));
-    return compiler_.compile(newer, machine, protocol::Output::Code);
-  }
 }
 
 std::optional<int> nvidia_register_limit(const Job& job) {

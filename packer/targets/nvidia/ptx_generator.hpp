@@ -13,6 +13,7 @@ struct GeneratedPtx {
   Ptx ptx;
   schema::KernelSetT kernels;
   Strings notes;
+  NamesRead read;
 
   // By architecture and GPU. Checking a ptx: target makes the same cubin as an nvidia: target.
   RecentResults<std::pair<std::string, std::string>, Assembled> cubins;
@@ -28,8 +29,6 @@ class PtxGenerator {
   std::shared_ptr<GeneratedPtx> generate(const Job& job) const;
 
  private:
-  Module compile(const Job& job) const;
-
   Compiler compiler_;
   Path libdevice_;
 };

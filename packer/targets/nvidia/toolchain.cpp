@@ -39,7 +39,7 @@ class NvidiaToolchain final : public Toolchain {
       return assembler_.assemble(generated->ptx, architecture_, gpu);
     });
 
-    Compiled compiled{{}, generated->notes};
+    Compiled compiled{{}, generated->notes, generated->read};
     Payload& payload = compiled.payloads.emplace_back();
     if (is_ptx_) {
       Ptx ptx = generated->ptx;

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "packer/compiler/compiler.hpp"
-#include "packer/compiler/features.hpp"
-#include "packer/support/messages.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/drivers/vendor.hpp"
 
@@ -71,23 +68,9 @@ class Classifier {
       narrower.answers[feature] = has;
       return classify(narrower);
     };
-    Classes with;
-    try {
-      with = classify_if(true);
-    } catch (const CompileError& error) {
-      if (error.fault != protocol::Fault::Unavailable || is_version(feature) ||
-          portable_features().contains(feature)) {
-        throw;
-      }
-      Classes without = classify_if(false);
-      notes.insert(fmt::format("devices with {} get the code for those without it ({})", feature,
-                               first_error_line(error.what())));
-      return without;
-    }
+    Classes with = classify_if(true);
     return joined(feature, std::move(with), classify_if(false));
   }
-
-  std::set<std::string> notes;
 
  private:
   void count_combination() {
@@ -118,10 +101,9 @@ bool PartlyKnownDevice::has(const std::string& feature) const {
   throw OpenQuestion{feature};  // NOLINT(*-exception-baseclass): no handler of errors may catch it.
 }
 
-Classification classify_devices(const std::function<size_t(const PartlyKnownDevice&)>& outcome_on) {
-  Classifier classifier(outcome_on);
-  Classes classes = classifier.classify({});
-  return {std::move(classes), {classifier.notes.begin(), classifier.notes.end()}};
+std::vector<DeviceClass> classify_devices(
+    const std::function<size_t(const PartlyKnownDevice&)>& outcome_on) {
+  return Classifier(outcome_on).classify({});
 }
 
 std::string describe_devices(const DeviceClass& devices) {

@@ -24,15 +24,10 @@ class PartlyKnownDevice {
   std::map<std::string, bool> answers;
 };
 
-struct Classification {
-  std::vector<DeviceClass> classes;  // they do not overlap, and cover every device
-  Strings notes;
-};
-
-// Splits all devices into classes by the features that `outcome_on` asks about. If the code for an
-// extension or a driver needs something that SPIR-V cannot express, those devices get the code for
-// devices without it, and a note says so. Throws if there are too many classes.
-Classification classify_devices(const std::function<size_t(const PartlyKnownDevice&)>& outcome_on);
+// Splits all devices into classes by the features that `outcome_on` asks about. The classes do not
+// overlap, and cover every device. Throws if there are too many.
+std::vector<DeviceClass> classify_devices(
+    const std::function<size_t(const PartlyKnownDevice&)>& outcome_on);
 
 // "devices with cl_khr_fp64 and without cl_khr_fp16".
 std::string describe_devices(const DeviceClass& devices);

@@ -28,18 +28,22 @@ void validate_spirv(const SpirvWords& words) {
   constexpr size_t kWordsOfLargeModule = size_t{1} << 20;
   if (words.size() >= kWordsOfLargeModule) ::malloc_trim(0);
   if (!sdk::spirv::starts_with_module(bytes_of(words))) fail("the SPIR-V is not little-endian");
+}
+
+uint32_t address_bits_of(const SpirvWords& words) {
   for (const Instruction model : instructions_of(words)) {
     if (model.opcode() != Op::MemoryModel) continue;
     if (!model.has(1, spv::MemoryModel::OpenCL)) fail("the SPIR-V is for graphics, not for OpenCL");
-    if (model.has(0, spv::AddressingModel::Physical64)) return;
-    fail("the SPIR-V has 32-bit addresses; compile it for spir64");
+    return model.has(0, spv::AddressingModel::Physical64) ? 64 : 32;
   }
+  fail("the SPIR-V has no memory model");
 }
 
 SpirvModule with_words(Module module, const SpirvWords& words) {
   const ByteView bytes = bytes_of(words);
   module.bytes.assign(bytes.begin(), bytes.end());
-  return {std::move(module), sdk::spirv::Module(bytes).version(), spirv_needs(bytes)};
+  return {std::move(module), sdk::spirv::Module(bytes).version(), spirv_needs(bytes),
+          address_bits_of(words)};
 }
 
 }  // namespace
@@ -50,7 +54,7 @@ SpirvModule finish_compiled_spirv(Module compiled) {
   return with_words(std::move(compiled), words);
 }
 
-SpirvModule finish_spirv_file(ByteView file, const Job& job) {
+SpirvModule finish_spirv_file(ByteView file, const Job& job, uint32_t address_bits) {
   if (job.argument_info && job.sources && job.sources->is_spirv) {
     fail("argument_info needs OpenCL C: a .spv file has no type names");
   }
@@ -59,6 +63,10 @@ SpirvModule finish_spirv_file(ByteView file, const Job& job) {
   }
   const SpirvWords original = words_of(file);
   validate_spirv(original);
+  if (const uint32_t bits = address_bits_of(original); bits != address_bits) {
+    throw LeftOut(fmt::format("the SPIR-V has {}-bit addresses; compile it for {}", bits,
+                              address_bits == 64 ? "spir64" : "spir"));
+  }
   const SpirvWords words = strip_spirv_names(original, job);
   validate_spirv(words);
 

@@ -5,6 +5,7 @@
 namespace clpack::packer {
 
 const TargetKind& spirv_kind();
+const TargetKind& spirv32_kind();
 
 // The job's source after preprocessing, without line markers, for each set of device features
 // that it tells apart.

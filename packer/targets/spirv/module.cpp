@@ -18,9 +18,10 @@ std::string specialization_constant(size_t position, const schema::ConstantT& co
 
 }  // namespace
 
-Machine spirv_machine(Features features, std::string vendor_prefix) {
+Machine spirv_machine(Features features, uint32_t address_bits, std::string vendor_prefix) {
   // clang has no __int128 for SPIR-V, and in OpenCL C a long long is as wide.
-  return {.arguments = {"-D__int128=long long", "-D__int128_t=long long",
+  return {.triple = fmt::format("spirv{}-unknown-unknown", address_bits),
+          .arguments = {"-D__int128=long long", "-D__int128_t=long long",
                         "-D__uint128_t=unsigned long long"},
           .features = std::move(features),
           .vendor_prefix = std::move(vendor_prefix),
@@ -30,7 +31,8 @@ Machine spirv_machine(Features features, std::string vendor_prefix) {
 SpirvModule compile_spirv(const Compiler& compiler, const Job& job, const Machine& machine) {
   SpirvModule module =
       job.sources->is_spirv
-          ? finish_spirv_file(sdk::bytes_of(job.sources->files.at(0).text), job)
+          ? finish_spirv_file(sdk::bytes_of(job.sources->files.at(0).text), job,
+                              machine.address_bits())
           : finish_compiled_spirv(compiler.compile(job, machine, protocol::Output::Spirv));
   // clang refuses most features that the device lacks. But its header always declares images, and a
   // .spv file never went through it.

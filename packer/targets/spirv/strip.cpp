@@ -53,9 +53,8 @@ void refuse_spirv_imports(const SpirvWords& words) {
     if (!builtins.contains(id)) names.emplace(parts.empty() ? symbol : parts.front());
   }
   if (names.empty()) return;
-  throw CompileError(
-      "used, but neither defined by the program nor built into SPIR-V: " + sdk::join(names, ", "),
-      protocol::Fault::Unavailable);
+  throw CompileError("used, but neither defined by the program nor built into SPIR-V: " +
+                     sdk::join(names, ", "));
 }
 
 bool is_type_of(const Instruction& type, const schema::ConstantT& constant) {

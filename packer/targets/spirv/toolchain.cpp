@@ -1,4 +1,4 @@
-// The target `spirv`.
+// The targets `spirv` and `spirv32`.
 #include <algorithm>
 
 #include "packer/compiler/features.hpp"
@@ -11,12 +11,15 @@
 namespace clpack::packer {
 namespace {
 
+uint32_t address_bits_for(const Target& target) { return target.kind == "spirv32" ? 32 : 64; }
+
 Payload spirv_payload(const SpirvModule& module, Features needs, const Features& lacks) {
   needs.insert(module.needs.begin(), module.needs.end());
   Payload payload;
   payload.bytes = module.bytes;
   payload.kernels = module.kernels;
-  payload.target.name = "spirv";
+  payload.target.name = module.address_bits == 32 ? "spirv32" : "spirv";
+  payload.target.address_bits = module.address_bits;
   payload.target.form = schema::Form::Spirv;
   payload.target.spirv_version = module.version;
   payload.target.needs.assign(needs.begin(), needs.end());
@@ -59,40 +62,50 @@ void add_payloads(const Job& job, const SpirvModule& module, DeviceClass devices
 
 class PortableToolchain : public Toolchain {
  public:
-  PortableToolchain(const Target& /*target*/, const Tools& tools) : compiler_(tools) {}
+  PortableToolchain(Target target, const Tools& tools)
+      : target_(std::move(target)), compiler_(tools) {}
 
-  std::string description() const override { return "spirv"; }
+  std::string description() const override { return target_.name; }
   std::string fingerprint() const override { return compiler_.llvm().fingerprint(); }
   bool leaves_constants_open() const override { return true; }
 
   Compiled compile(const Job& job) const override {
-    PortableModules modules(compiler_, job);
-    const Classification found = classify_devices(
+    PortableModules modules(compiler_, job, address_bits_for(target_));
+    const std::vector<DeviceClass> classes = classify_devices(
         [&](const PartlyKnownDevice& device) { return modules.outcome_on(device); });
-    Compiled compiled{{}, found.notes};
+    Compiled compiled{{}, modules.notes(), modules.names_read()};
+    std::map<size_t, Strings> failing;                      // the devices of each error
     std::map<size_t, std::optional<std::string>> problems;  // in translating each outcome
-    for (const DeviceClass& devices : found.classes) {
+    for (const DeviceClass& devices : classes) {
       const Outcome& outcome = modules.at(devices.outcome);
       if (outcome.module) {
         const auto [problem, is_new] = problems.try_emplace(devices.outcome);
         if (is_new) problem->second = translation_problem(compiler_.llvm(), *outcome.module);
         add_payloads(job, *outcome.module, devices, problem->second, compiled);
+      } else if (outcome.error) {
+        failing[devices.outcome].push_back(describe_devices(devices));
       } else {
         compiled.notes.push_back(
             fmt::format("{} are left out ({})", describe_devices(devices), outcome.why_not));
       }
+    }
+    for (const auto& [outcome, devices] : failing) {
+      const CompileError& error = modules.at(outcome).error.value();
+      if (compiled.payloads.empty()) throw CompileError(error);
+      compiled.errors.push_back(fmt::format("the source does not compile for {}:\n{}",
+                                            sdk::join(devices, ", nor for "), error.what()));
     }
     if (compiled.payloads.empty()) throw LeftOut(sdk::join(compiled.notes, "; "));
     return compiled;
   }
 
  private:
+  Target target_;
   Compiler compiler_;
 };
 
-Payload import_spirv(const Target& /*target*/, const Bytes& file, const Job& job,
-                     const Tools& tools) {
-  const SpirvModule module = finish_spirv_file(file, job);
+Payload import_spirv(const Target& target, const Bytes& file, const Job& job, const Tools& tools) {
+  const SpirvModule module = finish_spirv_file(file, job, address_bits_for(target));
   Payload payload = spirv_payload(module, {}, {});
   payload.target.untranslatable = translation_problem(LlvmProcess(tools), module).has_value();
   return payload;
@@ -110,19 +123,28 @@ const TargetKind& spirv_kind() {
   return kKind;
 }
 
+const TargetKind& spirv32_kind() {
+  static const TargetKind kKind = [] {
+    TargetKind kind = spirv_kind();
+    kind.name = kind.example = "spirv32";
+    return kind;
+  }();
+  return kKind;
+}
+
 std::string preprocess(const Job& job, const Tools& tools) {
   if (job.sources->is_spirv) return {};
   const LlvmProcess llvm(tools);
   Preprocessor preprocessor(llvm, job);
   std::map<std::string, size_t> texts;
-  const Classification found = classify_devices([&](const PartlyKnownDevice& device) {
+  const auto classes = classify_devices([&](const PartlyKnownDevice& device) {
     // A vendor's flags change no text, and only that vendor's target takes them.
-    const Preprocessed source = preprocessor.run(portable_machine(device, "-cl-"));
+    const Preprocessed source = preprocessor.run(portable_machine(device, 64, "-cl-"));
     return texts.try_emplace(source.text + source.message + source.other_texts, texts.size())
         .first->second;
   });
   std::string all;
-  for (const DeviceClass& devices : found.classes)
+  for (const DeviceClass& devices : classes)
     all += sdk::concat(describe_devices(devices), devices.outcome);
   for (const auto& [text, outcome] : texts) all += sdk::concat(outcome, text);
   return all;

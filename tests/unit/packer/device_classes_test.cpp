@@ -11,7 +11,7 @@ namespace {
 
 Strings classes_for(const std::function<size_t(const PartlyKnownDevice&)>& outcome_on) {
   Strings texts;
-  for (const DeviceClass& devices : classify_devices(outcome_on).classes) {
+  for (const DeviceClass& devices : classify_devices(outcome_on)) {
     texts.push_back(fmt::format("{}: {}", describe_devices(devices), devices.outcome));
   }
   return texts;

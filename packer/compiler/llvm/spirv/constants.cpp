@@ -85,7 +85,7 @@ Id Declarations::address(llvm::Constant* pointer) {
   }
   if (target == nullptr) return null(type(pointer->getType()));
 
-  llvm::APInt offset(64, 0);
+  llvm::APInt offset(target->getDataLayout().getIndexTypeSizeInBits(pointer->getType()), 0);
   if (pointer->stripAndAccumulateConstantOffsets(target->getDataLayout(), offset, true) != target) {
     refuse(*pointer, "SPIR-V has no constant like this one");
   }
@@ -94,8 +94,9 @@ Id Declarations::address(llvm::Constant* pointer) {
   if (target->getValueType() != byte_)
     id = declare_value(Op::OpSpecConstantOp, bytes, {Op::OpBitcast, id});
   if (offset != 0) {
-    id = declare_value(Op::OpSpecConstantOp, bytes,
-                       {Op::OpInBoundsPtrAccessChain, id, number(offset.getZExtValue(), 64)});
+    id = declare_value(
+        Op::OpSpecConstantOp, bytes,
+        {Op::OpInBoundsPtrAccessChain, id, number(offset.getZExtValue(), offset.getBitWidth())});
   }
   if (pointer->getType() == target->getType()) return id;
   return declare_value(Op::OpSpecConstantOp, type(pointer->getType()),

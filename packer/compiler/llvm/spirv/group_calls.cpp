@@ -178,7 +178,8 @@ Id write_async_copy(const BuiltinCall& c, Id scope) {
   const bool is_strided = c.call.arg_size() == 5;
   return c.emit(Op::OpGroupAsyncCopy,
                 {scope, c.out.id_as(c.value(0), element), c.out.id_as(c.value(1), element), c.id(2),
-                 is_strided ? c.id(3) : c.out.module.number(1, 64), c.id(is_strided ? 4 : 3)});
+                 is_strided ? c.id(3) : c.out.id(llvm::ConstantInt::get(c.type(2), 1)),
+                 c.id(is_strided ? 4 : 3)});
 }
 
 }  // namespace

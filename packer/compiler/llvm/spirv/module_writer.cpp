@@ -62,7 +62,10 @@ class ModuleWriter {
       all.add(Op::OpExtension, {}, extension);
     all.add(Op::OpExtInstImport, {Declarations::kOpenClInstructions},
             sdk::spirv::opencl_std::kSetName);
-    all.add(Op::OpMemoryModel, {spv::AddressingModel::Physical64, spv::MemoryModel::OpenCL});
+    const auto addressing = module_.getDataLayout().getPointerSizeInBits() == 32
+                                ? spv::AddressingModel::Physical32
+                                : spv::AddressingModel::Physical64;
+    all.add(Op::OpMemoryModel, {addressing, spv::MemoryModel::OpenCL});
     all.append(entry_points);
     all.append(modes_);
     // Intel's drivers link the built-in functions of this version.

@@ -43,7 +43,7 @@ Id write_enqueue(const BuiltinCall& c) {
   add_block(c, block, operands);
   if (c.name.ends_with("varargs")) {
     // A count, and an array of the sizes of local memory. Drivers want a pointer to each element.
-    llvm::Type* size = llvm::Type::getInt64Ty(c.call.getContext());
+    llvm::Type* size = c.call.getDataLayout().getIntPtrType(c.call.getContext());
     const uint64_t count = llvm::cast<llvm::ConstantInt>(c.value(block + 2))->getZExtValue();
     const Id sizes = c.out.id_as(c.value(block + 3), llvm::ArrayType::get(size, count));
     for (uint64_t i = 0; i < count; ++i) {
@@ -58,7 +58,7 @@ Id write_enqueue(const BuiltinCall& c) {
 // ndrange_1D, 2D or 3D. The first argument points to the result. The others are the global size, or
 // the global and local sizes, or the offset and both sizes.
 Id write_range(const BuiltinCall& c) {
-  llvm::Type* sizes = llvm::Type::getInt64Ty(c.call.getContext());
+  llvm::Type* sizes = c.call.getDataLayout().getIntPtrType(c.call.getContext());
   if (const int dimensions = c.name[c.name.size() - 2] - '0'; dimensions > 1)
     sizes = llvm::ArrayType::get(sizes, dimensions);
   Operands operands;
