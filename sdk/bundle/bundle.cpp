@@ -70,7 +70,8 @@ DispatchTable start_hooks(DispatchTable /*loader*/) {
   protect_drivers();
   const Unmasked contents;
   for (uint32_t i = 0; i < contents->packs()->size(); ++i) {
-    drop_in::add_pack([i] { return open_bundled_pack(i); });
+    drop_in::add_pack([i] { return open_bundled_pack(i); },
+                      contents->packs()->Get(i)->file()->str());
   }
   return {drop_in::hook_table(), drop_in::kHookCount};
 }

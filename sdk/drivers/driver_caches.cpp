@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "sdk/base/failure.hpp"
 #include "sdk/drivers/settings.hpp"
@@ -143,18 +144,25 @@ void protect_driver_caches() {
   Protection& state = protection();
   const std::lock_guard lock(state.mutex);
   if (state.folder.empty()) find_or_make_folder(state);
-  state.is_on = true;
+  const bool is_first = !std::exchange(state.is_on, true);
   if (environment_variable(kReadVariable).empty()) {
     const std::vector<std::string> loaded = loaded_libraries();
     DriverSettings settings;
+    DriverSettings in_builds;
     for (const Vendor* vendor : kKnownVendors) {
       const DiskPolicy& policy = vendor->disk;
+      std::ranges::copy(settings_of(policy, kOnlyInBuilds, false), back_inserter(in_builds));
       if (has_started(policy, loaded)) continue;
       const bool keeps_cache = state.folder.empty() || (policy.needs_no_cache_settings != nullptr &&
                                                         policy.needs_no_cache_settings());
       std::ranges::copy(settings_of(policy, kLasting, !keeps_cache), back_inserter(settings));
     }
+    // No load may change Windows' C runtimes, since a driver's threads read them by then. So they
+    // get all of the overrides now, and keep them.
+    EnvironmentChanges for_good = changes_needed_for(settings, state.folder);
+    if (is_first) for_good.merge(changes_needed_for(in_builds, state.folder));
     apply_settings(settings, state.folder);
+    change_c_runtimes(for_good);
   }
   if (state.folder.empty()) {
     fail(CLPACK_ERROR_DRIVER_CACHE, "the drivers' caches cannot be protected: ", state.failure);

@@ -24,9 +24,12 @@ std::vector<std::string> environment_entries();
 // New values by name. A variable with none is removed.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// Makes the changes wherever a library may look. Other threads may read the environment meanwhile,
-// but not change it. Throws std::bad_alloc.
+// Other threads may read the environment meanwhile, but not change it. Throws std::bad_alloc.
 void change_environment(const EnvironmentChanges& changes);
+
+// On Windows, getenv reads a copy that each C runtime made when it started. This changes the shared
+// runtimes' copies alone, and no other thread may call getenv meanwhile. Elsewhere it does nothing.
+void change_c_runtimes(const EnvironmentChanges& changes);
 
 // False under Wine, whose OpenCL drivers are Linux's and do not see a Windows process's variables.
 bool drivers_share_environment();

@@ -121,10 +121,7 @@ TEST_CASE("An inheritable descriptor does not make a folder this process's own",
 }
 #endif
 
-TEST_CASE("A variable reaches the C runtime too", "[platform]") {
-  change_environment({{"CLPACK_TEST_VARIABLE", "plain"}});
-  const char* seen = std::getenv("CLPACK_TEST_VARIABLE");
-  CHECK(std::string(seen != nullptr ? seen : "unset") == "plain");
+TEST_CASE("A variable is set and removed", "[platform]") {
   change_environment({{"CLPACK_TEST_VARIABLE", "été 日本"}});
   CHECK(environment_variable("CLPACK_TEST_VARIABLE") == "été 日本");
   CHECK(std::ranges::count(environment_entries(), "CLPACK_TEST_VARIABLE=été 日本") == 1);
@@ -132,6 +129,21 @@ TEST_CASE("A variable reaches the C runtime too", "[platform]") {
   CHECK(environment_variable("CLPACK_TEST_VARIABLE").empty());
   CHECK(std::getenv("CLPACK_TEST_VARIABLE") == nullptr);
 }
+
+#ifdef _WIN32
+TEST_CASE("The C runtime's variables change apart from the process's", "[platform]") {
+  change_c_runtimes({{"CLPACK_TEST_VARIABLE", "runtime"}});
+  CHECK(environment_variable("CLPACK_TEST_VARIABLE").empty());
+  const char* seen = std::getenv("CLPACK_TEST_VARIABLE");
+  change_environment({{"CLPACK_TEST_VARIABLE", "process"}});
+  REQUIRE(std::getenv("CLPACK_TEST_VARIABLE") == seen);
+  CHECK(std::string(seen != nullptr ? seen : "unset") == "runtime");
+  change_c_runtimes({{"CLPACK_TEST_VARIABLE", std::nullopt}});
+  CHECK(std::getenv("CLPACK_TEST_VARIABLE") == nullptr);
+  CHECK(environment_variable("CLPACK_TEST_VARIABLE") == "process");
+  change_environment({{"CLPACK_TEST_VARIABLE", std::nullopt}});
+}
+#endif
 
 TEST_CASE("Loaded libraries are listed by file name", "[platform]") {
   const std::string names = ' ' + join(loaded_libraries(), " ");

@@ -74,6 +74,8 @@ void change_environment(const EnvironmentChanges& changes) {
   __atomic_store_n(environment_slot(), same->data(), __ATOMIC_RELEASE);
 }
 
+void change_c_runtimes(const EnvironmentChanges& /*changes*/) {}
+
 bool drivers_share_environment() { return true; }
 
 }  // namespace clpack::sdk

@@ -6,21 +6,6 @@
 #include "sdk/platform/windows/handle.hpp"
 
 namespace clpack::sdk {
-namespace {
-
-// Each C runtime copies the process's environment when it starts, and getenv reads that copy.
-void tell_c_runtimes(const std::wstring& name, const std::wstring& value) {
-  using Put = decltype(&_wputenv_s);
-  for (const wchar_t* runtime : {L"ucrtbase.dll", L"ucrtbased.dll", L"msvcrt.dll"}) {
-    const HMODULE module = ::GetModuleHandleW(runtime);
-    if (module == nullptr) continue;
-    if (const auto put = reinterpret_cast<Put>(find_symbol(module, "_wputenv_s"))) {
-      put(name.c_str(), value.c_str());  // an empty value removes the variable
-    }
-  }
-}
-
-}  // namespace
 
 std::string environment_variable(const std::string& name) {
   const std::wstring key = path_from_utf8(name);
@@ -49,11 +34,29 @@ void change_environment(const EnvironmentChanges& changes) {
   for (const auto& [name, value] : changes) {
     const std::wstring key = path_from_utf8(name);
     const std::wstring text = path_from_utf8(value.value_or(""));
-    tell_c_runtimes(key, text);
     if (!::SetEnvironmentVariableW(key.c_str(), value ? text.c_str() : nullptr) && value) {
       throw std::bad_alloc();
     }
   }
+}
+
+void change_c_runtimes(const EnvironmentChanges& changes) {
+  EnvironmentChanges in_process;
+  for (const auto& [name, value] : changes) {
+    const std::string now = environment_variable(name);
+    in_process[name] = now.empty() ? std::nullopt : std::optional(now);
+  }
+  for (const wchar_t* runtime : {L"ucrtbase.dll", L"ucrtbased.dll", L"msvcrt.dll"}) {
+    const HMODULE module = ::GetModuleHandleW(runtime);
+    decltype(&_wputenv_s) put = nullptr;
+    if (module == nullptr || !find_function(module, "_wputenv_s", put)) continue;
+    for (const auto& [name, value] : changes) {
+      // An empty value removes the variable.
+      put(path_from_utf8(name).c_str(), path_from_utf8(value.value_or("")).c_str());
+    }
+  }
+  // A runtime passes each change on to the process.
+  change_environment(in_process);
 }
 
 bool drivers_share_environment() {
