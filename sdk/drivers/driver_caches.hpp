@@ -30,8 +30,6 @@ class ProtectedBuild {
  public:
   // Throws CLPACK_ERROR_IO if the driver needs a folder, and that has no room.
   ProtectedBuild(const Device& device, InputKind kind, size_t code_size);
-  ProtectedBuild(const Device& device, schema::Form form, size_t code_size)
-      : ProtectedBuild(device, input_kind_of(form), code_size) {}
   ProtectedBuild(const ProtectedBuild&) = delete;
   ProtectedBuild& operator=(const ProtectedBuild&) = delete;
   ~ProtectedBuild();

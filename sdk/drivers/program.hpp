@@ -35,11 +35,6 @@ ProgramHandle build_binaries(cl_context context, DeviceList devices,
 // Compiles SPIR-V or text, and does not link it.
 ProgramHandle compile_input(cl_context context, DeviceList devices, const DriverInput& input);
 
-inline ProgramHandle load_payload(cl_context context, DeviceList devices, schema::Form /*form*/,
-                                  std::span<const ByteView> binaries, const std::string& options) {
-  return build_binaries(context, devices, binaries, options);
-}
-
 std::string build_log(cl_program program, cl_device_id device);
 std::vector<std::string> kernel_names(cl_program program);
 Secret program_binary(cl_program program, cl_device_id device);

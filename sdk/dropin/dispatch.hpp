@@ -1,18 +1,11 @@
 // The two dispatch tables: the drop-in's own functions, and those that it passes calls on to.
 #pragma once
 
-#include <clpack/drop_in.h>
+#include "sdk/drivers/opencl.hpp"
 
 namespace clpack::sdk::drop_in {
 
-struct Calls {
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
-#define CLPACK_DECLARE(slot, result, name, parameters, arguments) \
-  result(CL_API_CALL* name) parameters;
-  // NOLINTEND(bugprone-macro-parentheses)
-  CLPACK_DROP_IN_CALLS(CLPACK_DECLARE)
-#undef CLPACK_DECLARE
-};
+using Calls = OpenCl;
 
 // The drop-in's own functions, by name and by their places in an OpenCL dispatch table.
 const Calls& hooked();

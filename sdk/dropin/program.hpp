@@ -9,6 +9,7 @@
 #include "sdk/dropin/device_build.hpp"
 #include "sdk/dropin/dispatch.hpp"
 #include "sdk/dropin/packs.hpp"
+#include "sdk/load/loaded_programs.hpp"
 
 namespace clpack::sdk::drop_in {
 
@@ -97,7 +98,7 @@ class Program {
 
   mutable std::mutex mutex_;         // for all below
   std::vector<DeviceBuild> builds_;  // one for each of `devices_`
-  ProgramHandle driver_;
+  std::unique_ptr<_cl_program, ReleaseWatchedProgram> driver_;
   bool driver_has_text_ = false;  // no pack had the build, so `driver_` answers all queries
   std::shared_ptr<const Report> report_;
   size_t attachment_count_ = 0;

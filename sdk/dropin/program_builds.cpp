@@ -2,8 +2,8 @@
 // only notes what a later link is to ask for.
 #include <algorithm>
 
-#include "sdk/drivers/driver_caches.hpp"
 #include "sdk/dropin/program.hpp"
+#include "sdk/load/loader.hpp"
 
 namespace clpack::sdk::drop_in {
 namespace {
@@ -19,8 +19,8 @@ PackedBuild load_separately(cl_context context, const Builds& builds) {
     binaries.push_back(program_binary(loaded.program.get(), build->device));
     const std::string own =
         query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
-          return next().clGetProgramBuildInfo(loaded.program.get(), build->device,
-                                              CL_PROGRAM_BUILD_OPTIONS, size, value, needed);
+          return driver_of(context).clGetProgramBuildInfo(
+              loaded.program.get(), build->device, CL_PROGRAM_BUILD_OPTIONS, size, value, needed);
         });
     if (flags.value_or(own) != own) {
       fail(CLPACK_ERROR_OPTIONS_MISMATCH,
@@ -29,14 +29,7 @@ PackedBuild load_separately(cl_context context, const Builds& builds) {
     flags = own;
   }
   const std::vector<ByteView> views(binaries.begin(), binaries.end());
-  const ProtectedBuild protection(identify(builds[0]->device), schema::Form::DriverBinary,
-                                  views[0].size());
-  try {
-    loaded.program =
-        load_payload(context, devices_of(builds), schema::Form::DriverBinary, views, *flags);
-  } catch (const Refusal& refusal) {
-    fail(CLPACK_ERROR_NO_CANDIDATE, "the devices' builds cannot be joined: ", refusal.what());
-  }
+  loaded.program = join_binaries(context, devices_of(builds), views, *flags);
   return loaded;
 }
 
@@ -121,7 +114,7 @@ cl_int Program::build_from_text(const Builds& builds) {
     return error;
   };
   if (!driver_has_text_) {
-    driver_ = create_from_source(context_, text_);
+    driver_.reset(create_from_source(context_, text_).release());
     driver_has_text_ = true;
     report_.reset();
     for (DeviceBuild& earlier : builds_) {
@@ -149,7 +142,7 @@ void Program::load() {
                  ? load_request(*built[0]->request, built[0]->units, context_, devices_of(built))
                  : load_separately(context_, built);
   }
-  driver_ = std::move(loaded.program);
+  driver_.reset(loaded.program.release());
   report_ = std::move(loaded.report);
   driver_has_text_ = false;
 }

@@ -92,7 +92,7 @@ for kernel in map(Handle, kernels):
     name, attributes = (text(info("clGetKernelInfo", kernel, query)) for query in (0x1190, 0x1195))
     print(name, sorted(re.findall(r"[a-z]\\w+\\([\\w,]+\\)", attributes.replace(" ", ""))))
     print(info("clGetKernelWorkGroupInfo", kernel, devices[0], 0x11B1))
-    for position in range(number(info("clGetKernelInfo", kernel, 0x1191)) + 1):
+    for position in range(number(info("clGetKernelInfo", kernel, 0x1191))):
         print([info("clGetKernelArgInfo", kernel, position, q) for q in (0x1196, 0x1197, 0x1199)])
 """
 

@@ -1,6 +1,9 @@
 // What a driver would say of each kernel, had it built the source.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 
 #include "packer/compiler/llvm/passes.hpp"
 
@@ -69,20 +72,29 @@ std::string kernel_attributes(const llvm::Function& kernel) {
   return llvm::join(attributes, " ");
 }
 
+// clang puts each kernel's code into a function of this name, which the kernel and its other
+// callers call. So this must run before inline_kernel_bodies.
+constexpr llvm::StringRef kBodyPrefix = "__clang_ocl_kern_imp_";
+
+std::vector<llvm::StringRef> kernels_by_first_call(const llvm::Module& module) {
+  llvm::SetVector<llvm::StringRef, std::vector<llvm::StringRef>> names;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      llvm::StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
+      if (name.consume_front(kBodyPrefix)) names.insert(name);
+    }
+  }
+  return names.takeVector();
+}
+
 }  // namespace
 
 void describe_kernels(const llvm::Module& module, protocol::AnswerT& answer) {
-  // This runs before inline_kernel_bodies. clang makes a kernel at its definition, and its body at
-  // the first call if that is earlier.
   std::vector<llvm::StringRef> defined;
-  std::vector<llvm::StringRef> mentioned;
   for (const llvm::Function& function : module) {
-    llvm::StringRef name = function.getName();
-    if (name.consume_front("__clang_ocl_kern_imp_")) {
-      if (!function.isDeclaration()) mentioned.push_back(name);
-      continue;
-    }
-    if (!is_kernel(function)) continue;
+    const llvm::StringRef name = function.getName();
+    if (!is_kernel(function) || name.starts_with(kBodyPrefix)) continue;
     defined.push_back(name);
     auto& kernel = *answer.kernels.emplace_back(std::make_unique<protocol::KernelT>());
     kernel.name = name;
@@ -95,6 +107,7 @@ void describe_kernels(const llvm::Module& module, protocol::AnswerT& answer) {
         kernel.local_size.push_back(number_in(extent));
     }
   }
+  const std::vector<llvm::StringRef> mentioned = kernels_by_first_call(module);
   if (mentioned != defined && mentioned.size() == defined.size()) {
     answer.order_of_mention = llvm::join(mentioned, ";");
   }
