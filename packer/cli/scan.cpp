@@ -66,7 +66,7 @@ class FolderScan {
         for (const auto& [file, name] : *list) {
           if (!added.insert(file->path).second) continue;
           search_.add_source(name, read_text(file->path));
-          packed_.insert(file->fingerprint.to_text());
+          packed_.insert(file->text.fingerprint.to_text());
         }
       }
     }
