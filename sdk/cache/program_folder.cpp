@@ -101,9 +101,10 @@ ProgramFolder::~ProgramFolder() {
   } catch (const std::bad_alloc&) {
     return;  // the folder goes with the process
   }
-  if (folders.unused.size() <= kMostUnusedFolders) return;
-  remove_quietly(folders.unused.front());
-  folders.unused.pop_front();
+  const std::unique_lock no_builds(pocl::folder_mutex(), std::try_to_lock);
+  for (; no_builds && folders.unused.size() > kMostUnusedFolders; folders.unused.pop_front()) {
+    remove_quietly(folders.unused.front());
+  }
 }
 
 // PoCL makes each file at the top of its folder and then moves it, which changes the time of

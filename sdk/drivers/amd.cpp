@@ -77,7 +77,7 @@ constinit const Vendor kAmd{
              .dump_settings = amd::kDumps,
              .libraries = "amdocl amd_comgr",
              .knows_all_caches = amd::uses_comgr},
-    .compiling = {.reloads_binary = true},
+    .compiling = {.option_variables = "AMD_OCL_", .reloads_binary = true},
 };
 
 }  // namespace clpack::sdk

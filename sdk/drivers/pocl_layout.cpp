@@ -64,12 +64,15 @@ std::vector<Path> launch_files(const Path& program_folder) {
   return files;
 }
 
+std::shared_mutex& folder_mutex() {
+  static auto* const mutex = new std::shared_mutex;
+  return *mutex;
+}
+
 // PoCL does not say which folder is a program's, so this looks for the one whose stamp has changed.
-// The SDK's own builds take turns, which costs little: PoCL compiles under one lock for each
-// context. The host's builds on other threads are told apart by their kernels' names.
+// The host's own builds on other threads are told apart by their kernels' names.
 LocatedProgram build_and_locate(const Path& root, const std::function<ProgramHandle()>& build) {
-  static std::mutex one_at_a_time;
-  const std::lock_guard lock(one_at_a_time);
+  const std::lock_guard lock(folder_mutex());
   auto before = build_times(root);
   ProgramHandle program = build();
   std::vector<Path> folders;

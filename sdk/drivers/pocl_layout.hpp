@@ -5,7 +5,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <shared_mutex>
 
 #include "sdk/drivers/program.hpp"
 #include "sdk/platform/platform.hpp"
@@ -22,6 +22,10 @@ bool was_built(const Path& program_folder);
 
 // The machine code of a program's launches, by paths within its folder.
 std::vector<Path> launch_files(const Path& program_folder);
+
+// The SDK's builds hold this shared. It is held alone to tell which folder is a build's, and to
+// remove one. That costs little, since PoCL compiles under one lock for each context anyway.
+std::shared_mutex& folder_mutex();
 
 struct LocatedProgram {
   ProgramHandle program;

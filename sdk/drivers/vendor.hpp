@@ -43,6 +43,9 @@ struct Compiling {
   bool (*compiles_in_memory)(InputKind kind) = nullptr;
   Secret (*compile)(const DriverInput& input, const Device& device) = nullptr;
 
+  // The start of the names of the variables through which a user adds to every build's options.
+  std::string_view option_variables{};
+
   // Whether its binary is known to load again quickly, and to hold less than the text or module.
   // The application then gets a program that is made from the binary.
   bool reloads_binary = false;

@@ -37,6 +37,7 @@ Built build_in_pocls_folder(const LoadTask& task, const Path& root, Code code) {
   } else {
     folder = ProgramFolder::of(root, code.folder);
     folder->put_back(code);
+    const std::shared_lock lock(pocl::folder_mutex());
     program = run();
     // Some of PoCL's settings change the name that it gives to bitcode.
     if (pocl::folder_named_in(code.input.bytes).empty() && !pocl::was_built(folder->path())) {
@@ -65,14 +66,13 @@ Built build_protected(const LoadTask& task, Code code) {
 // PoCL generates code for every kernel if it is asked for a binary, which is slow. Its bitcode
 // serves instead. Only a build shows which folder PoCL gives to that, and what that build writes
 // there is replaced, so that every start runs the same code.
-SavedBuild bitcode_of(const LoadTask& task, const Built& built, const std::string& options) {
-  if (!built.folder) {
-    fail(CLPACK_ERROR_IO,
-         "the driver's files are not in clpack's folder, so only prepare stores it");
-  }
+// Nothing if either folder cannot be told.
+std::optional<SavedBuild> bitcode_of(const LoadTask& task, const Built& built,
+                                     const std::string& options) {
+  if (!built.folder) return std::nullopt;
   Secret bitcode = read_file(built.folder->path() / pocl::kBitcodeFile, limits::kPayloadSize);
   Built trial = build_protected(task, {{{InputKind::kBinary, std::move(bitcode), options}}});
-  if (!trial.folder) fail(CLPACK_ERROR_IO, "another build ran beside it");
+  if (!trial.folder) return std::nullopt;
   write_cache_file(trial.folder->path() / pocl::kBitcodeFile, trial.code.input.bytes);
   return std::move(trial.code);
 }
@@ -86,7 +86,12 @@ SavedBuild result_of(const LoadTask& task, const Attempt& attempt, const Built& 
   if (input.kind == InputKind::kPtx)
     fail(CLPACK_ERROR_IO, "the driver gives no machine code for PTX");
   const bool is_pocl = &vendor_of(task.devices.identity) == &kPocl;
-  if (is_pocl && !task.settings.fill_cache) return bitcode_of(task, built, options);
+  if (is_pocl && !task.settings.fill_cache) {
+    if (auto bitcode = bitcode_of(task, built, options)) return std::move(*bitcode);
+    if (task.pack.allows_driver_caches()) {
+      fail(CLPACK_ERROR_IO, "PoCL has its own cache, so only prepare stores it");
+    }
+  }
   Secret binary = program_binary(built.program.get(), task.devices.ids.front());
   Path folder = is_pocl ? pocl::folder_named_in(binary) : Path();
   const InputKind kind = kind_of_binary(binary);
@@ -105,16 +110,29 @@ std::optional<std::string> failure_of(const Work& work) {
   }
 }
 
+// The program that a later start would get. Nothing if the driver refuses its own binary, or has
+// crashed on it before.
+std::optional<Built> reloaded(const LoadTask& task, const Attempt& attempt, Code code) {
+  if (LocalCache* cache = task.pack.cache()) {
+    const Digest binding = cache_binding(task, *attempt.entry, code.is_one_kernel);
+    if (cache->is_blocked(binding)) return std::nullopt;
+    code.crash_guard = cache->find(binding).crash_guard;
+  }
+  OrRefusal<Built> again = build(task, attempt, std::move(code));
+  if (auto* built = std::get_if<Built>(&again)) return std::move(*built);
+  return std::nullopt;
+}
+
+// The driver is asked for its result only if that can be stored or reloaded, since it may be slow.
 Built store_and_reload(const LoadTask& task, const Attempt& attempt, Built built) {
   LocalCache* cache = task.pack.cache();
-  const Digest binding = cache_binding(task, *attempt.entry, built.code.is_one_kernel);
   const bool reloads = vendor_of(task.devices.identity).compiling.reloads_binary &&
                        !is_built(built.code.input.kind) && !task.settings.fill_cache;
   std::optional<SavedBuild> result;
-  auto failure = failure_of([&] {
+  const auto failure = failure_of([&] {
     if (reloads) result = result_of(task, attempt, built);
     if (cache == nullptr) return;
-    cache->store(binding, [&] {
+    cache->store(cache_binding(task, *attempt.entry, built.code.is_one_kernel), [&] {
       if (!result) result = result_of(task, attempt, built);
       result->driver_version = task.devices.identity.driver_version;
       return write_saved_build(*result);
@@ -123,18 +141,19 @@ Built store_and_reload(const LoadTask& task, const Attempt& attempt, Built built
   if (failure && task.settings.fill_cache) {
     fail(CLPACK_ERROR_IO, "the build could not be cached: ", *failure);
   }
-  // If the binary has crashed the driver before, the first program has to do.
-  if (reloads && result && (cache == nullptr || !cache->is_blocked(binding))) {
+  if (reloads && result) {
     failure_of([&] {
       Code code{std::move(*result), built.code.is_one_kernel, built.code.cost};
-      if (cache != nullptr) code.crash_guard = cache->find(binding).crash_guard;
-      OrRefusal<Built> again = build(task, attempt, std::move(code));
-      if (auto* program = std::get_if<Built>(&again)) built = std::move(*program);
+      if (auto again = reloaded(task, attempt, std::move(code))) built = std::move(*again);
     });
   }
-  if (cache == nullptr) return built;
-  built.notes.push_back(failure ? "the build was not cached: " + *failure
-                                : "the build was stored in the cache");
+  if (cache != nullptr) {
+    built.notes.push_back(failure ? "the build was not cached: " + *failure
+                                  : "the build was stored in the cache");
+  }
+  if (!is_built(built.code.input.kind) && !task.settings.fill_cache) {
+    built.notes.emplace_back("the program can hand back what it was built from");
+  }
   return built;
 }
 

@@ -76,23 +76,18 @@ LoadedProgram find_watched_program(const ProgramKey& key) {
   return {};
 }
 
+// The driver's release runs outside the lock, since it may call back into the application.
 void ReleaseWatchedProgram::operator()(cl_program program) const {
-  Watches::node_type ended;
-  std::shared_ptr<ProgramFolder> still_used;
-  {
-    WatchList& list = watch_list();
-    const std::lock_guard lock(list.mutex);
-    const auto watch = list.watches.find(program);
-    ReleaseProgram()(program);
-    if (watch == list.watches.end()) return;
-    if (watch->second.folders.empty() || is_abandoned(program)) {
-      ended = list.watches.extract(watch);
-    } else {
-      watch->second.uses.clear();
-      still_used = watch->second.folders.front();
-    }
-  }
-  if (still_used) still_used->store_launches();
+  WatchList& list = watch_list();
+  std::unique_lock lock(list.mutex);
+  Watches::node_type watch = list.watches.extract(program);
+  lock.unlock();
+  ReleaseProgram()(program);
+  if (!watch || watch.mapped().folders.empty() || is_abandoned(program)) return;
+  for (const auto& folder : watch.mapped().folders) folder->store_launches();
+  watch.mapped().uses.clear();
+  lock.lock();
+  list.watches.insert(std::move(watch));
 }
 
 void release_programs_of(const Pack& pack) {

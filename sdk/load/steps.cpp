@@ -7,6 +7,7 @@
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/callers.hpp"
 #include "sdk/load/specialize.hpp"
+#include "sdk/platform/environment.hpp"
 #include "sdk/spirv/one_kernel.hpp"
 
 namespace clpack::sdk {
@@ -149,6 +150,11 @@ Digest cache_binding(const LoadTask& task, const schema::Entry& entry, bool is_o
   hash.add(is_one_kernel ? task.one_kernel->name : "");
   if (task.caller != nullptr) bind_caller(task, hash);
   hash.add(vendor_of(device).name).add(device.architecture).add(uint64_t{device.address_bits});
+  if (const auto prefix = vendor_of(device).compiling.option_variables; !prefix.empty()) {
+    for (const std::string& variable : environment_entries()) {
+      if (variable.starts_with(prefix)) hash.add(variable);
+    }
+  }
   if (!device.architecture.empty()) return hash.finish();
   hash.add(device.platform).add(device.platform_version).add(device.name).add(device.vendor);
   hash.add(device.version).add(device.driver_version).add(device.host_cpu);

@@ -33,6 +33,12 @@ def test_a_later_driver_takes_the_entry_and_an_earlier_one_does_not(
     assert origins == [first, "cache", first, "cache"]
 
 
+def test_a_users_extra_options_get_an_entry_of_their_own(pack, host):
+    fast = {"AMD_OCL_BUILD_OPTIONS_APPEND": "-cl-fast-relaxed-math"}
+    for env in (fast, None):
+        assert origin_on(host("rocm5:gfx1030", env=env), pack) == "translated"
+
+
 def test_another_gpu_does_not(pack, host):
     for processor in ("gfx1030", "gfx906"):
         assert origin_on(host(f"rocm5:{processor}"), pack) == "translated"
@@ -40,8 +46,13 @@ def test_another_gpu_does_not(pack, host):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("old", "new"), [("rocm5:gfx1030", "rocm-sid:gfx1030"), ("neo22:dg2", "neo-sid:dg2")]
+    ("old", "new", "origin"),
+    [
+        ("rocm5:gfx1030", "rocm-sid:gfx1030", "cache"),
+        # 22.43 builds into Intel's older format, which no native payload may have either.
+        ("neo22:dg2", "neo-sid:dg2", "spirv"),
+    ],
 )
-def test_two_real_releases(old, new, pack, host):
+def test_two_real_releases(old, new, origin, pack, host):
     assert origin_on(host(old), pack) != "cache"
-    assert origin_on(host(new), pack) == "cache"
+    assert origin_on(host(new), pack) == origin

@@ -117,16 +117,20 @@ def test_each_variant_of_a_batch_gets_its_own_code(project, host):
         programs = product.load_batch([("work", f"-DN={n}") for n in (1, 2, 3, 4)], threads=4)
         before = compiled_files(product)
         for n, program in enumerate(programs, 1):
-            assert program.origin == origin
+            assert program.origin == origin and "hand back" not in program.text
             assert (product.run_work(program, KERNEL.name) == WORK_INPUT * 2 + n).all()
         assert (compiled_files(product) == before) == (origin == "cache")
         product.exit()
 
 
-@pytest.mark.parametrize("how", ["allowed", "turned off"])
-def test_where_pocls_files_are_elsewhere_only_prepare_stores(how, pack, host):
-    product = host("pocl3", env={"POCL_KERNEL_CACHE": "0"} if how == "turned off" else None)
-    product.open(pack, allow_driver_caches=how == "allowed")
+def test_with_pocls_cache_turned_off_the_entry_is_its_binary(pack, host):
+    product = host("pocl3", env={"POCL_KERNEL_CACHE": "0"}).open(pack)
+    assert "hand back" not in product.load().text
+    assert KERNEL.work(product) == "cache"
+
+
+def test_where_pocl_keeps_its_own_cache_only_prepare_stores(pack, host):
+    product = host("pocl3").open(pack, allow_driver_caches=True)
     assert "only prepare stores it" in product.load().text
     product.prepare()
     assert KERNEL.work(product) == "cache"

@@ -115,9 +115,9 @@ def test_ltrace_sees_no_call_that_carries_code(pack, host, sandbox):
     command = [tool("ltrace"), "-o", trace, "-s", "100000", "-l", "libOpenCL.so*"]
     product = host("pocl3", wrapper=command).open(pack)
     product.load()
-    assert "clCreateProgram" not in trace.read_text()
+    assert "Program" not in trace.read_text()
     product.build_source("kernel void the_hosts_own() {}")
-    assert "clCreateProgramWithSource" in trace.read_text()
+    assert "clBuildProgram" in trace.read_text()
 
 
 def test_a_driver_that_is_oclgrind_is_refused(pack, host, layer):
