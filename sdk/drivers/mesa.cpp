@@ -3,6 +3,7 @@
 #include "sdk/drivers/program.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/spirv/contraction.hpp"
+#include "sdk/spirv/opencl_std.hpp"
 #include "sdk/spirv/optional_fma.hpp"
 #include "sdk/spirv/reader.hpp"
 #include "sdk/spirv/typed_copies.hpp"
@@ -91,6 +92,22 @@ void declare_halves_as_storage(MutableBytes module) {
   }
 }
 
+// Clover refuses the instructions for min() and max() of floats. fmin and fmax give the same results
+// wherever those are defined.
+void replace_common_min_and_max(MutableBytes module) {
+  using spirv::opencl_std::number_of;
+  constexpr size_t kFunctionNumber = 3;  // the operand of an OpExtInst
+  constexpr std::array kReplacements = {std::pair(*number_of("fmin_common"), *number_of("fmin")),
+                                        std::pair(*number_of("fmax_common"), *number_of("fmax"))};
+  for (const spirv::Instruction instruction : spirv::Module(module)) {
+    if (instruction.opcode() != spirv::Op::ExtInst) continue;
+    for (const auto& [refused, taken] : kReplacements) {
+      if (!instruction.has(kFunctionNumber, refused)) continue;
+      spirv::set_operand(module, instruction, kFunctionNumber, taken);
+    }
+  }
+}
+
 Secret adapt_spirv(Secret module, const Device& device) {
   // Mesa's fma() is libclc's software version, made of integer operations.
   spirv::replace_optional_fma_with_mad(module);
@@ -98,6 +115,7 @@ Secret adapt_spirv(Secret module, const Device& device) {
   module = spirv::with_contraction_off(module);
   if (device.platform != "Clover") return module;
   declare_halves_as_storage(module);
+  replace_common_min_and_max(module);
   return spirv::with_typed_copies(module);
 }
 
