@@ -92,8 +92,8 @@ void declare_halves_as_storage(MutableBytes module) {
   }
 }
 
-// Clover refuses the instructions for min() and max() of floats. fmin and fmax give the same results
-// wherever those are defined.
+// Clover refuses the instructions for min() and max() of floats. fmin and fmax give the same
+// results wherever those are defined.
 void replace_common_min_and_max(MutableBytes module) {
   using spirv::opencl_std::number_of;
   constexpr size_t kFunctionNumber = 3;  // the operand of an OpExtInst

@@ -5,6 +5,7 @@ import numpy as np
 from support.host import WORK_INPUT
 from support.machine import tool
 from support.packing import kernel_storing
+from support.spirv import assemble, pack_module
 
 MANIFEST = 'product = "acme"\n[programs.work]\nsource = "work.spv"\n'
 NAMED = """
@@ -33,6 +34,14 @@ def test_a_spv_file_is_stripped_and_runs(project, host):
     for origin in ("native", "spirv"):
         result = customer.run_work(customer.load(origins=[origin]))
         np.testing.assert_allclose(result, WORK_INPUT * 2 + np.tile([1, 2], 128), 1e-6)
+
+
+def test_annotations_and_opaque_types_lose_their_text(project):
+    body = 'OpDecorate %r UserSemantic "secret_note"; %r = OpIAdd %uint %a %b'
+    module = assemble({"work": body}, "1.4", constants='%hidden = OpTypeOpaque "secret_type"')
+    assert module.count(b"secret_") == 2
+    [payload] = project.extract(pack_module(project, module)).values()
+    assert b"secret_" not in payload
 
 
 def test_a_spv_files_specialization_constant_is_a_constant(project, host):

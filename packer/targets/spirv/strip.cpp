@@ -9,6 +9,7 @@
 #include "packer/support/symbols.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/spirv/module_edit.hpp"
 #include "sdk/spirv/optional_fma.hpp"
 
 namespace clpack::packer {
@@ -16,6 +17,7 @@ namespace {
 
 using sdk::spirv::Decoration;
 using sdk::spirv::Instruction;
+using sdk::spirv::ModuleEdit;
 using sdk::spirv::Op;
 
 bool has_linkage(const Instruction& instruction, spv::LinkageType type) {
@@ -23,18 +25,35 @@ bool has_linkage(const Instruction& instruction, spv::LinkageType type) {
          instruction.has(instruction.operand_count() - 1, type);
 }
 
-// Stripping would keep the name of an exported function, so exports are removed first. The
-// exception is a kernel's body, which some generators export under the kernel's own name.
-SpirvWords without_exports(const SpirvWords& words) {
+// What __attribute__((annotate)) leaves on a value or on a struct's member.
+bool is_annotation(const Instruction& instruction) {
+  const auto opcode = static_cast<spv::Op>(instruction.opcode());
+  return (opcode == spv::Op::OpDecorate && instruction.has(1, spv::Decoration::UserSemantic)) ||
+         (opcode == spv::Op::OpMemberDecorate && instruction.has(2, spv::Decoration::UserSemantic));
+}
+
+// Removes the names that SPIRV-Tools would keep: those of exported functions and of opaque types,
+// and the text of annotations. The exception is a kernel's body, which some generators export under
+// the kernel's own name.
+SpirvWords without_lasting_names(const SpirvWords& words) {
   std::set<std::string_view> kernels;
   for (const auto& [id, name] : spirv_entry_points(words)) kernels.insert(name);
-  SpirvWriter kept(words);
+  ModuleEdit edit(bytes_of(words));
   for (const Instruction instruction : instructions_of(words)) {
     const bool is_export = has_linkage(instruction, spv::LinkageType::Export) ||
                            has_linkage(instruction, spv::LinkageType::LinkOnceODR);
-    if (!is_export || kernels.contains(instruction.text(2))) kept.copy(instruction);
+    if ((is_export && !kernels.contains(instruction.text(2))) || is_annotation(instruction)) {
+      edit.remove(instruction);
+    }
+    // Drivers know their own types by these names.
+    if (instruction.opcode() == Op::TypeOpaque && !instruction.text(1).starts_with("opencl.")) {
+      const uint32_t id = instruction.operand(0);
+      edit.add_before(instruction, Op::TypeOpaque,
+                      ModuleEdit::with_text({id}, fmt::format("_t{}", id)));
+      edit.remove(instruction);
+    }
   }
-  return std::move(kept).finish();
+  return words_of(edit.result());
 }
 
 // The validator accepts imported functions, but drivers refuse them.
@@ -114,20 +133,32 @@ SpirvWords run_strip_passes(const SpirvWords& words, const Job& job) {
   return stripped;
 }
 
-// Writes the little of the debug section that drivers need. Intel's drivers need the language and
+// Adds the little of the debug section that drivers need. Intel's drivers need the language and
 // version of OpSource. Clover crashes on a function without a name, unless it is an entry point,
 // which must have none.
-void write_debug_section(SpirvWriter& out, const SpirvWords& stripped, const SpirvWords& original) {
+SpirvWords with_debug_section(const SpirvWords& stripped, const SpirvWords& original) {
+  constexpr std::array kBeforeDebug = {Op::Capability,     Op::Extension,  Op::ExtInstImport,
+                                       Op::MemoryModel,    Op::EntryPoint, Op::ExecutionMode,
+                                       Op::ExecutionModeId};
+  const sdk::spirv::Module module = instructions_of(stripped);
+  const auto place = std::ranges::find_if(module, [&](const Instruction& instruction) {
+    return std::ranges::count(kBeforeDebug, instruction.opcode()) == 0;
+  });
+  if (place == module.end()) return stripped;
+  ModuleEdit edit(bytes_of(stripped));
   bool has_optional_fma = false;
   bool has_source = false;
   for (const Instruction instruction : instructions_of(original)) {
     if (instruction.opcode() == Op::Source && !std::exchange(has_source, true)) {
-      out.add(Op::Source, {instruction.operand(0), instruction.operand(1)});
+      edit.add_before(*place, Op::Source, {instruction.operand(0), instruction.operand(1)});
     }
     has_optional_fma = has_optional_fma || (instruction.opcode() == Op::SourceExtension &&
                                             instruction.text(0) == sdk::spirv::kOptionalFma);
   }
-  if (has_optional_fma) out.add_with_text(Op::SourceExtension, {}, sdk::spirv::kOptionalFma);
+  if (has_optional_fma) {
+    edit.add_before(*place, Op::SourceExtension,
+                    ModuleEdit::with_text({}, sdk::spirv::kOptionalFma));
+  }
 
   const SpirvNames entry_points = spirv_entry_points(stripped);
   SpirvNames exported;
@@ -139,30 +170,19 @@ void write_debug_section(SpirvWriter& out, const SpirvWords& stripped, const Spi
     if (instruction.opcode() != Op::Function || entry_points.contains(instruction.operand(1)))
       continue;
     const uint32_t id = instruction.operand(1);
-    out.add_with_text(
-        Op::Name, {id},
-        exported.contains(id) ? std::string(exported[id]) : fmt::format("__f{}", ++count));
+    const std::string name =
+        exported.contains(id) ? std::string(exported[id]) : fmt::format("__f{}", ++count);
+    edit.add_before(*place, Op::Name, ModuleEdit::with_text({id}, name));
   }
+  return words_of(edit.result());
 }
 
 }  // namespace
 
 SpirvWords strip_spirv_names(const SpirvWords& original, const Job& job) {
-  constexpr std::array kBeforeDebug = {Op::Capability,     Op::Extension,  Op::ExtInstImport,
-                                       Op::MemoryModel,    Op::EntryPoint, Op::ExecutionMode,
-                                       Op::ExecutionModeId};
-  const SpirvWords stripped = run_strip_passes(without_exports(original), job);
+  const SpirvWords stripped = run_strip_passes(without_lasting_names(original), job);
   refuse_spirv_imports(stripped);
-  SpirvWriter out(stripped);
-  bool has_debug = false;
-  for (const Instruction instruction : instructions_of(stripped)) {
-    if (std::ranges::count(kBeforeDebug, instruction.opcode()) == 0 &&
-        !std::exchange(has_debug, true)) {
-      write_debug_section(out, stripped, original);
-    }
-    out.copy(instruction);
-  }
-  return std::move(out).finish();
+  return with_debug_section(stripped, original);
 }
 
 SpirvNames spirv_entry_points(const SpirvWords& words) {

@@ -5,7 +5,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "packer/model/job.hpp"
-#include "packer/targets/spirv/writer.hpp"
+#include "packer/targets/spirv/words.hpp"
 
 namespace clpack::packer {
 
