@@ -1,0 +1,1 @@
+"""Runs the OpenCL program tests of piglit, the test suite of Mesa, from packs."""
