@@ -111,10 +111,13 @@ void ProgramBuilder::check_payload(const Task& task, const Job& job, const Paylo
   if (payload.bytes.size() > sdk::limits::kPayloadSize) {
     fail("the payload is past the limit of {} bytes", sdk::limits::kPayloadSize);
   }
-  if (payload.kernels.kernels.empty()) {
+  if (job.sources->library && payload.target.untranslatable) {
+    fail("a library reaches its callers as OpenCL C, which cannot say all that this one does");
+  }
+  if (!job.sources->library && payload.kernels.kernels.empty()) {
     fail(
         "it has no kernel. A file of helpers belongs in an #include, or in the 'source' list of "
-        "the programs that use it");
+        "the programs that use it, or under [libraries] if generated code calls it");
   }
   if (!is_audited(task)) return;
   const Toolchain* maker = task.binary == nullptr ? task.compiler->toolchain.get() : nullptr;

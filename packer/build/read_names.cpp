@@ -65,8 +65,9 @@ std::vector<uint32_t> hashes_of(const std::set<std::string>& names, const Progra
 
 void describe_names_read(const ProgramPlan& program, NamesRead read,
                          schema::ProgramT& description) {
-  // Nothing tells which defines went into an imported binary.
-  if (!program.settings->binaries.empty()) return;
+  // Nothing tells which defines went into an imported binary, and a library is given none but its
+  // own.
+  if (!program.settings->binaries.empty() || program.settings->is_library) return;
 
   std::map<std::string, Strings> headers;
   for (const auto& [macro, header] : read.locators) headers[macro].push_back(header);

@@ -13,6 +13,7 @@ Module module_of(protocol::AnswerT answer, const Job& job, const Preprocessed& s
   Module module{std::move(answer.output), {}, {}, source.flags};
   module.kernels.reads_line = source.reads_line;
   module.kernels.order_of_mention = answer.order_of_mention;
+  module.kernels.declarations = std::move(answer.declarations);
   answer.constant_uses.resize(job.constants.size());
   for (const protocol::ConstantUse& use : answer.constant_uses) {
     module.kernels.constant_uses.emplace_back(use.refused_types(), use.least_precedence());

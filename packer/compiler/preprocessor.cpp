@@ -6,8 +6,11 @@
 #include "packer/compiler/driver_macros.hpp"
 #include "packer/compiler/features.hpp"
 #include "packer/model/flags.hpp"
+#include "packer/model/objects.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/crypto/primitives.hpp"
 #include "sdk/select/normal_text.hpp"
+#include "sdk/spirv/library_names.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -33,6 +36,37 @@ bool tells_language(std::string_view macro, const Machine& machine) {
          sdk::is_one_of(macro, {kLanguageMacro, "__NV_CL_C_VERSION", "cl_khr_depth_images",
                                 "cl_khr_mipmap_image"}) ||
          (macro == "__OPENCL_VERSION__" && machine.own_macros);
+}
+
+protocol::RequestT request_for_one_source(const Job& job, const Machine& machine,
+                                          const Strings& flags, std::string_view prologue,
+                                          std::string_view constants) {
+  const Flags sorted = route_flags(flags, machine.vendor_prefix);
+  protocol::RequestT request;
+  // Paths are relative to the manifest, so that neither messages nor __FILE__ show where it is.
+  request.folder = job.sources->root;
+  request.source = joined_source(job, prologue, constants);
+  request.libraries = machine.libraries;
+  request.kept_symbols = machine.kept_symbols;
+  request.arguments = {"--target=" + machine.triple};
+  for (const Strings& more : {sorted.front_end, machine.arguments,
+                              feature_arguments(machine.features, sorted.language)}) {
+    request.arguments.insert(request.arguments.end(), more.begin(), more.end());
+  }
+  const auto is_fatal = [](const std::string& flag) { return flag.starts_with("-Werror"); };
+  if (std::ranges::none_of(sorted.front_end, is_fatal)) request.arguments.emplace_back("-w");
+  for (const std::string& folder : include_path(*job.sources)) {
+    request.arguments.push_back("-I" + folder);
+  }
+  if (const auto& library = job.sources->library) {
+    request.library = std::make_unique<protocol::LibraryT>();
+    request.library->prefix =
+        sdk::concat(sdk::spirv::kEntryPointStart,
+                    sdk::to_hex(sdk::sha256(sdk::bytes_of(job.program))).substr(0, 8), '_');
+    request.library->public_files.assign(library->public_files.begin(),
+                                         library->public_files.end());
+  }
+  return request;
 }
 
 }  // namespace
@@ -139,22 +173,15 @@ void Preprocessor::try_other_definitions(const Job& job, const Machine& machine,
 
 protocol::RequestT make_request(const Job& job, const Machine& machine, const Strings& flags,
                                 std::string_view prologue, std::string_view constants) {
-  const Flags sorted = route_flags(flags, machine.vendor_prefix);
-  protocol::RequestT request;
-  // Paths are relative to the manifest, so that neither messages nor __FILE__ show where it is.
-  request.folder = job.sources->root;
-  request.source = joined_source(job, prologue, constants);
-  request.libraries = machine.libraries;
-  request.kept_symbols = machine.kept_symbols;
-  request.arguments = {"--target=" + machine.triple};
-  for (const Strings& more : {sorted.front_end, machine.arguments,
-                              feature_arguments(machine.features, sorted.language)}) {
-    request.arguments.insert(request.arguments.end(), more.begin(), more.end());
-  }
-  const auto is_fatal = [](const std::string& flag) { return flag.starts_with("-Werror"); };
-  if (std::ranges::none_of(sorted.front_end, is_fatal)) request.arguments.emplace_back("-w");
-  for (const std::string& folder : include_path(*job.sources)) {
-    request.arguments.push_back("-I" + folder);
+  const size_t count = job.sources->objects.size();
+  if (count == 0) return request_for_one_source(job, machine, flags, prologue, constants);
+  const auto object_request = [&](size_t position) {
+    const Job object = object_job(job, flags, position);
+    return request_for_one_source(object, machine, object.flags, prologue, constants);
+  };
+  protocol::RequestT request = object_request(0);
+  for (size_t i = 1; i < count; ++i) {
+    request.objects.push_back(std::make_unique<protocol::RequestT>(object_request(i)));
   }
   return request;
 }

@@ -101,6 +101,9 @@ std::string joined_source(const Job& job, std::string_view driver_macros,
     text += fmt::format("#undef {}\n#define {} {}\n\n", macro, name,
                         value.substr(0, value.find_first_of("\r\n")));
   }
+  if (const auto& library = job.sources->library; library && !library->includes_header) {
+    text += fmt::format("#include \"{}\"\n", library->public_files.at(0).native());
+  }
   // Messages should give a file's own lines, but __LINE__ must count those of the whole text.
   const bool counts_on = mentions_line_number(job);
   ptrdiff_t line = 1;

@@ -129,12 +129,16 @@ void add_variants_folders(const Field& table, ProgramSettings& program) {
   drop_repeats(program.include_folders);
 }
 
-}  // namespace
+ObjectSettings read_object(const Field& table) {
+  table.allow_only({"source", "include"});
+  const Field source = table.require("source");
+  ObjectSettings object{read_sources(source), {}};
+  if (object.sources[0].ends_with(".spv")) source.refuse("an object must be OpenCL C");
+  if (const auto field = table.find("include")) object.include_folders = read_strings(*field);
+  return object;
+}
 
-void read_program_keys(const Field& table, ProgramSettings& program) {
-  table.allow_only({"source", "include", "options", "implied", "defines", "variants", "variant",
-                    "constants", "ignore_defines", "binaries", "local_sizes", "argument_info",
-                    "extensions", "targets", "variants_of"});
+void read_shared_keys(const Field& table, ProgramSettings& program) {
   if (const auto field = table.find("source")) program.sources = read_sources(*field);
 
   // A program's own folders are searched before those of [defaults].
@@ -168,6 +172,40 @@ void read_program_keys(const Field& table, ProgramSettings& program) {
   if (const auto field = table.find("targets")) {
     program.targets = read_targets(*field, Patterns::kAllowed);
   }
+}
+
+}  // namespace
+
+void read_program_keys(const Field& table, ProgramSettings& program) {
+  table.allow_only({"source", "object", "include", "options", "implied", "defines", "variants",
+                    "variant", "constants", "ignore_defines", "binaries", "local_sizes",
+                    "argument_info", "extensions", "targets", "variants_of"});
+  read_shared_keys(table, program);
+  const auto objects = table.find("object");
+  if (!objects) return;
+  if (table.find("source")) objects->refuse("a program has either 'source' or [[object]] tables");
+  replace_list(objects, program.objects, read_object);
+  program.sources.clear();
+  for (const ObjectSettings& object : program.objects) {
+    program.sources.insert(program.sources.end(), object.sources.begin(), object.sources.end());
+  }
+}
+
+void read_library_keys(const Field& table, ProgramSettings& library) {
+  table.allow_only({"source", "header", "include", "options", "implied", "defines", "variants",
+                    "variant", "variants_of", "constants", "extensions"});
+  const Field source = table.require("source");
+  read_shared_keys(table, library);
+  if (library.sources.size() != 1 || library.is_spirv()) {
+    source.refuse("a library is one file of OpenCL C, which may include others");
+  }
+  library.is_library = true;
+  if (const auto field = table.find("header")) library.header = field->text();
+  // It is always built together with its caller, from its translation.
+  library.targets = {"spirv"};
+  for (VariantSettings& variant : library.listed_variants) variant.targets.reset();
+  library.binaries.clear();
+  library.objects.clear();
 }
 
 }  // namespace clpack::packer

@@ -11,6 +11,16 @@ void CompileSettings::override_with(const CompileSettings& later) {
   if (later.extensions) extensions = later.extensions;
 }
 
+ProgramSettings ProgramSettings::object(size_t position) const {
+  const ObjectSettings& own = objects.at(position);
+  ProgramSettings alone = *this;
+  alone.objects.clear();
+  alone.sources = own.sources;
+  alone.include_folders.insert(alone.include_folders.begin(), own.include_folders.begin(),
+                               own.include_folders.end());
+  return alone;
+}
+
 Strings ProgramSettings::varying() const {
   std::set<std::string> names;
   for (const auto& [define, values] : axes) names.emplace(sdk::macro_name(define));

@@ -37,11 +37,20 @@ struct BinarySettings {
   sdk::NamedOptions options;  // its variant, and the constants' built-in values
 };
 
-// Paths are as the manifest spells them.
+// One of a program's [[object]] tables.
+struct ObjectSettings {
+  Strings sources;
+  Strings include_folders;  // searched before the program's
+};
+
+// Of a program or a library. Paths are as the manifest spells them.
 struct ProgramSettings {
   std::string name;
   std::string place;
-  Strings sources;
+  Strings sources;  // with `objects`, all of theirs in a row
+  std::vector<ObjectSettings> objects;
+  bool is_library = false;
+  std::string header;  // a library's public one
   Strings include_folders;
   CompileSettings compile;
   std::map<std::string, Strings> axes;  // `variants`: each define and its values, all combined
@@ -55,6 +64,9 @@ struct ProgramSettings {
   std::optional<Strings> targets;
 
   bool is_spirv() const { return sources.front().ends_with(".spv"); }
+
+  // The settings of one of `objects`, as if it were a whole program.
+  ProgramSettings object(size_t position) const;
 
   // The names of the options that `axes` and `listed_variants` set, sorted.
   Strings varying() const;

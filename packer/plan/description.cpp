@@ -100,6 +100,8 @@ Digest program_recipe(const Manifest& manifest, const ProgramPlan& program) {
   sdk::FieldHash hash("clpack recipe");
   hash.add(program.inputs.files.size());
   for (const NamedFile& named : program.inputs.files) hash.add(named.file->digest);
+  for (const ObjectSettings& object : settings.objects) hash.add(object.sources.size());
+  if (settings.is_library) hash.add("library").add(settings.header);
   hash_settings(hash, settings.compile);
   hash.add(program.variants.size());
   for (const VariantPlan& variant : program.variants) hash.add(variant.key);
@@ -135,6 +137,9 @@ schema::ProgramT describe_program(const Manifest& manifest, const ProgramPlan& p
   }
   description.recipe = std::make_unique<schema::Digest>(to_schema_digest(program.recipe));
   describe_texts(program.inputs, description);
+  if (settings.is_library) {
+    description.library = std::make_unique<schema::LibraryT>(describe_library(program.inputs));
+  }
   return description;
 }
 
@@ -153,6 +158,7 @@ Digest job_digest(const Job& job) {
   hash.add(sdk::format_defines(job.defines));
   hash_words(hash, job.undefined);
   hash_words(hash, job.flags);
+  hash_words(hash, job.object_options);
   hash_extensions(hash, job.extensions);
   hash.add(job.constants.size());
   for (const schema::ConstantT& constant : job.constants) hash_constant(hash, constant);

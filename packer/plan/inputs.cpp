@@ -81,7 +81,8 @@ Sources ProgramInputs::load() const {
     for (const auto& [file, name] : list) loaded.push_back({file->path, name, read_input(*file)});
     return loaded;
   };
-  Sources sources{root, load_all(files), load_all(headers), include_folders, is_spirv};
+  Sources sources{root, load_all(files), load_all(headers), include_folders, is_spirv, library};
+  for (const ProgramInputs& object : objects) sources.objects.push_back(object.load());
   check_unchanged();
   for (const SourceFile& file : sources.files) {
     if (!is_spirv && file.text.find('\0') != std::string::npos) {
@@ -121,7 +122,7 @@ const ScannedFile& InputFiles::required(const std::string& name, bool is_text,
   return file;
 }
 
-ProgramInputs InputFiles::program(const ProgramSettings& settings, const Strings& define_values) {
+ProgramInputs InputFiles::one_text(const ProgramSettings& settings, const Strings& define_values) {
   ProgramInputs inputs;
   inputs.root = root_;
   inputs.is_spirv = settings.is_spirv();

@@ -37,6 +37,8 @@ struct ProgramInputs {
   std::vector<const ScannedFile*> absent;  // where a header would have been found
   std::vector<Path> include_folders;
   bool is_spirv = false;
+  std::optional<LibrarySources> library;
+  std::vector<ProgramInputs> objects;
   uint64_t size = 0;
   bool mentions_line = false;  // a file or a define has __LINE__
 
@@ -47,6 +49,9 @@ struct ProgramInputs {
   Sources load() const;
   void check_unchanged() const;
 };
+
+// What the index says of a library.
+schema::LibraryT describe_library(const ProgramInputs& inputs);
 
 // It owns every ScannedFile that it returns or that a ProgramInputs points to.
 class InputFiles {
@@ -63,6 +68,7 @@ class InputFiles {
 
  private:
   friend class HeaderSearch;
+  ProgramInputs one_text(const ProgramSettings& settings, const Strings& define_values);
   const ScannedFile& look_up(const Path& spelt, bool is_text);
 
   Path root_;

@@ -1,5 +1,6 @@
 #include "packer/plan/program_plan.hpp"
 
+#include "packer/model/objects.hpp"
 #include "sdk/select/constants.hpp"
 
 namespace clpack::packer {
@@ -22,6 +23,7 @@ Job ProgramPlan::job(const Task& task) const {
   job.defines = std::move(options.defines);
   job.undefined = std::move(options.undefined);
   job.flags = std::move(options.flags);
+  take_object_options(job, settings->objects.size());
   if (task.is_reference) {
     // A reference is compiled to SPIR-V, which takes no flag of the target's vendor.
     std::erase_if(job.flags, [](const std::string& flag) { return !flag.starts_with("-cl-std="); });
@@ -47,8 +49,8 @@ std::string ProgramPlan::describe(const Task& task) const {
                            ? fmt::format("{} (from {})", task.target->name, task.binary->file)
                            : task.compiler->toolchain->description();
   if (task.is_reference) target += " (to check the imported binary against)";
-  return fmt::format("program '{}'{}, target {}", settings->name,
-                     options.empty() ? "" : fmt::format(" ({})", options), target);
+  return fmt::format("{} '{}'{}, target {}", settings->is_library ? "library" : "program",
+                     settings->name, options.empty() ? "" : fmt::format(" ({})", options), target);
 }
 
 }  // namespace clpack::packer

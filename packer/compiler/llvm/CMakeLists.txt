@@ -28,7 +28,7 @@ set_target_properties(clpack-llvm PROPERTIES INSTALL_RPATH ${CLPACK_LLVM_ROOT}/l
 # The time goes in LLVM's own libraries, and their headers are slow to optimize.
 target_compile_options(clpack-llvm PRIVATE $<$<CONFIG:Release>:-O0>)
 # clang's headers are slower still, and clash with names that the passes use.
-set_source_files_properties(constant_uses.cpp frontend.cpp macro_tracer.cpp retyped_value.cpp
+set_source_files_properties(constant_uses.cpp exports.cpp frontend.cpp macro_tracer.cpp retyped_value.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(nvptx/library.cmake)

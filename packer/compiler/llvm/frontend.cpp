@@ -13,6 +13,7 @@
 #include <llvm/IR/Module.h>
 
 #include "packer/compiler/llvm/constant_uses.hpp"
+#include "packer/compiler/llvm/exports.hpp"
 #include "packer/compiler/llvm/macro_tracer.hpp"
 
 namespace clpack::ir {
@@ -167,10 +168,18 @@ class PreprocessAction : public clang::PreprocessorFrontendAction {
 
 class CompileAction : public clang::EmitLLVMOnlyAction {
  public:
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  CompileAction(const protocol::RequestT& request, llvm::LLVMContext& context)
+      : EmitLLVMOnlyAction(&context), library_(request.library.get()) {}
+
+  std::unique_ptr<llvm::Module> finish(protocol::AnswerT& answer) {
+    std::unique_ptr<llvm::Module> module = takeModule();
+    if (library_ != nullptr) add_entry_points(*module, exports_);
+    answer.declarations = std::move(exports_.declarations);
+    answer.constant_uses = std::move(constant_uses_);
+    return module;
+  }
 
   bool hides_builtin = false;
-  std::vector<protocol::ConstantUse> constant_uses;
 
  private:
   void EndSourceFileAction() override {
@@ -178,7 +187,8 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
     if (!getCompilerInstance().hasSema()) return;
     clang::Sema& sema = getCompilerInstance().getSema();
     if (sema.getDiagnostics().hasErrorOccurred()) return;
-    constant_uses = find_constant_uses(sema.getASTContext());
+    constant_uses_ = find_constant_uses(sema.getASTContext());
+    if (library_ != nullptr) exports_ = find_exports(sema.getASTContext(), *library_);
     std::vector<const clang::FunctionDecl*> own;  // looking a built-in function up declares it
     for (const clang::Decl* declaration : sema.getASTContext().getTranslationUnitDecl()->decls()) {
       const clang::FunctionDecl* function = declaration->getAsFunction();
@@ -194,6 +204,10 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
       hides_builtin = hides_builtin || sema.LookupBuiltin(found);
     }
   }
+
+  const protocol::LibraryT* library_;
+  std::vector<protocol::ConstantUse> constant_uses_;
+  Exports exports_;
 };
 
 }  // namespace
@@ -221,16 +235,14 @@ std::unique_ptr<llvm::Module> compile_source(const protocol::RequestT& request,
                                              llvm::LLVMContext& context,
                                              protocol::AnswerT& answer) {
   try {
-    CompileAction quick(&context);
+    CompileAction quick(request, context);
     run_clang(request, Builtins::FromTable, quick);
-    answer.constant_uses = quick.constant_uses;
-    if (!quick.hides_builtin) return quick.takeModule();
+    if (!quick.hides_builtin) return quick.finish(answer);
   } catch (const SourceFault&) {  // NOLINT(bugprone-empty-catch): the header has the last word.
   }
-  CompileAction thorough(&context);
+  CompileAction thorough(request, context);
   run_clang(request, Builtins::FromHeader, thorough);
-  answer.constant_uses = thorough.constant_uses;
-  return thorough.takeModule();
+  return thorough.finish(answer);
 }
 
 }  // namespace clpack::ir

@@ -10,7 +10,7 @@
 #include <cstdio>
 
 #include "packer/compiler/llvm/back_end.hpp"
-#include "packer/compiler/llvm/frontend.hpp"
+#include "packer/compiler/llvm/objects.hpp"
 #include "packer/compiler/llvm/one_pass.hpp"
 #include "packer/compiler/llvm/passes.hpp"
 #include "packer/compiler/llvm/spirv/module_writer.hpp"
@@ -47,7 +47,7 @@ std::vector<uint8_t> to_bitcode(llvm::Module& module) {
 
 void compile(const protocol::RequestT& request, protocol::AnswerT& answer) {
   llvm::LLVMContext context;
-  const std::unique_ptr<llvm::Module> module = compile_source(request, context, answer);
+  const std::unique_ptr<llvm::Module> module = compile_and_link(request, context, answer);
   drop_assumptions(*module);
   describe_kernels(*module, answer);
   inline_kernel_bodies(*module);
@@ -69,7 +69,7 @@ protocol::AnswerT answer_to(const protocol::RequestT& request) {
   }
   try {
     if (request.output == protocol::Output::Text) {
-      preprocess(request, answer);
+      preprocess_objects(request, answer);
     } else if (request.output == protocol::Output::Nothing) {
       check_syntax(request);
     } else {

@@ -1,6 +1,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "packer/compiler/llvm/exports.hpp"
 #include "packer/compiler/llvm/passes.hpp"
 
 namespace clpack::ir {
@@ -27,7 +28,8 @@ void drop_annotations(llvm::Module& module) {
 
 bool is_entry_point(const llvm::GlobalValue& value) {
   const auto* function = llvm::dyn_cast<llvm::Function>(&value);
-  return function != nullptr && function->hasMetadata("kernel_arg_addr_space");
+  return is_library_entry_point(value) ||
+         (function != nullptr && function->hasMetadata("kernel_arg_addr_space"));
 }
 
 void internalize(llvm::Module& module) {
@@ -61,7 +63,7 @@ void rename_globals(llvm::Module& module) {
   unsigned count = 0;
   for (llvm::GlobalValue& value : module.global_values()) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&value);
-    if (value.isDeclaration() || value.hasAppendingLinkage() ||
+    if (value.isDeclaration() || value.hasAppendingLinkage() || is_library_entry_point(value) ||
         (function != nullptr && is_kernel(*function)))
       continue;
     value.setName(anonymous_name(value, llvm::utostr(count++)));

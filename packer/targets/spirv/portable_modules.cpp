@@ -146,6 +146,7 @@ size_t PortableModules::position_of(Outcome outcome) {
   const auto same = std::ranges::find_if(outcomes_, [&](const Outcome& other) {
     if (!outcome.module || !other.module) return outcome.why_not == other.why_not;
     return outcome.module->bytes == other.module->bytes &&
+           outcome.module->kernels.declarations == other.module->kernels.declarations &&
            outcome.module->flags == other.module->flags;
   });
   const auto position = static_cast<size_t>(same - outcomes_.begin());

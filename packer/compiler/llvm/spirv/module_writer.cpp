@@ -3,6 +3,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 
+#include "packer/compiler/llvm/exports.hpp"
 #include "packer/compiler/llvm/passes.hpp"
 #include "packer/compiler/llvm/spirv/function_writer.hpp"
 #include "sdk/spirv/opencl_std.hpp"
@@ -48,6 +49,11 @@ class ModuleWriter {
       if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL &&
           !function.isDeclaration()) {
         write_entry_point(function, entry_points);
+      } else if (is_library_entry_point(function)) {
+        declared_.require(spv::Capability::Linkage);
+        declared_.decorations.add(
+            Op::OpDecorate, {declared_.function(function), spv::Decoration::LinkageAttributes},
+            function.getName(), {spv::LinkageType::Export});
       }
     }
     Section all;
