@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "packer/cli/commands.hpp"
 #include "packer/cli/output.hpp"
 #include "packer/cli/shared_options.hpp"
+#include "packer/support/device_json.hpp"
 #include "packer/support/messages.hpp"
 #include "sdk/base/wiped_containers.hpp"
 
@@ -31,6 +33,8 @@ bool read_whole_number(std::string_view text, Number& number) {
   return result.ec == std::errc() && result.ptr == end;
 }
 
+bool is_utf8(const std::string& text) { return nlohmann::json::parse(format_json(text)) == text; }
+
 uint32_t parse_day(const std::string& text) {
   uint32_t day = 0;
   if (!read_whole_number(sdk::join(sdk::split(text, "-"), ""), day) || !sdk::is_day(day) ||
@@ -42,8 +46,9 @@ uint32_t parse_day(const std::string& text) {
 
 sdk::License license_terms(const LicenseOptions& options) {
   sdk::License license;
-  if (options.customer.size() > UINT8_MAX || !sdk::is_printable(options.customer)) {
-    throw UsageError("--customer takes at most 255 bytes, and no control character");
+  if (options.customer.size() > UINT8_MAX || !sdk::is_printable(options.customer) ||
+      !is_utf8(options.customer)) {
+    throw UsageError("--customer takes at most 255 bytes of UTF-8, and no control character");
   }
   if (options.grants.size() > UINT8_MAX) throw UsageError("a license grants at most 255 keys");
   if (!options.max_release.empty() &&

@@ -62,11 +62,15 @@ class FolderScan {
     std::set<Path> added;
     for (const ProgramSettings& program : manifest.programs) {
       const ProgramInputs inputs = files.program(program, all_define_values(manifest, program));
+      // A library's header is meant to ship.
+      const std::vector<Path> open =
+          inputs.library ? inputs.library->public_files : std::vector<Path>();
       for (const auto* list : {&inputs.files, &inputs.headers}) {
         for (const auto& [file, name] : *list) {
-          if (!added.insert(file->path).second) continue;
-          search_.add_source(name, read_text(file->path));
           packed_.insert(file->text.fingerprint.to_text());
+          if (std::ranges::count(open, file->path) == 0 && added.insert(file->path).second) {
+            search_.add_source(name, read_text(file->path));
+          }
         }
       }
     }

@@ -77,6 +77,17 @@ Bytes EmbeddingOptions::masked_keys() const {
   if (!keys.issuers.empty() && keys.product_keys.empty()) {
     throw UsageError("--issuer needs --key, which licenses are encrypted for");
   }
+  for (const std::string& issuer : keys.issuers) {
+    for (const std::string& signer : keys.signers) {
+      if (std::ranges::equal(sdk::read_key(sdk::KeyKind::kSigner, issuer),
+                             sdk::read_key(sdk::KeyKind::kSigner, signer))) {
+        fail(
+            "{} is also trusted for packs, so whoever issues licenses could forge them: give the "
+            "issuer a key of its own",
+            issuer);
+      }
+    }
+  }
   Bytes mask;
   Bytes masked;
   const auto add = [&](sdk::Embedded kind, ByteView value) {

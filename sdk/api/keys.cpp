@@ -15,7 +15,7 @@ clpack_status add_license(clpack_keys* keys, Read read, const char* machine,
   return sdk::guarded([&] {
     clpack_license_terms unwanted{};
     clpack_license_terms& given = terms != nullptr ? * terms = {} : unwanted;
-    const sdk::License& license =
+    const sdk::License license =
         sdk::required(keys, "keys")->add_license(read(), machine != nullptr ? machine : "");
     given.last_release = license.last_release;
     license.customer.copy(given.customer, sizeof given.customer - 1);
@@ -95,7 +95,7 @@ clpack_status clpack_keys_watch_licenses(clpack_keys* keys, const char* path, co
   return sdk::guarded([&] {
     sdk::required(keys, "keys")
         ->watch_licenses({absolute(sdk::path_from_utf8(sdk::required(path, "path"))),
-                          machine != nullptr ? machine : ""});
+                          sdk::Secret(sdk::bytes_of(machine != nullptr ? machine : ""))});
   });
 }
 

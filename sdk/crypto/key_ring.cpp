@@ -20,11 +20,11 @@ std::vector<Path> license_files(const Path& place) {
   return files;
 }
 
-std::string machine_at(const LicensePlace& place) {
-  if (place.machine_file.empty()) return place.machine;
+Secret machine_at(const LicensePlace& place) {
+  if (place.machine_file.empty()) return Secret(ByteView(place.machine));
   const Secret file = read_file(place.machine_file, kLicenseSizeLimit);
   std::string_view text = without_byte_order_mark(text_of(file));
-  return std::string(take_line(text));
+  return Secret(bytes_of(take_line(text)));
 }
 
 }  // namespace
@@ -46,12 +46,13 @@ std::optional<UnwrappedKey> unwrap_with(const HpkeKey& key, const clpack_wrapped
                       hkdf_extract(bytes_of("clpack/1 product secret"), {key.raw()})};
 }
 
-const License& KeyRing::add_license(ByteView file, std::string_view machine) {
+License KeyRing::add_license(ByteView file, std::string_view machine) {
   License license = read_license(file, issuers_);
   license.require_not_expired();
   license.granted_keys(product_keys_, machine);
-  licenses_.push_back({std::move(license), std::string(machine)});
-  return licenses_.back().license;
+  const std::lock_guard lock(*licenses_mutex_);
+  licenses_.push_back({license, Secret(bytes_of(machine))});
+  return license;
 }
 
 const SignerKey* KeyRing::find_signer(const Digest& id) const {
@@ -66,33 +67,39 @@ std::optional<UnwrappedKey> KeyRing::unwrap(const clpack_wrapped_key& wrapped) c
   return std::nullopt;
 }
 
-std::optional<HpkeKey> KeyRing::licensed_key(std::span<const Digest> recipients,
-                                             uint64_t release) const {
+std::optional<HpkeKey> KeyRing::licensed_key(std::span<const Digest> recipients, uint64_t release,
+                                             std::vector<std::string>* unread) const {
   std::vector<std::string> refusals;
   std::optional<HpkeKey> key;
-  const auto take = [&](const License& license, std::string_view machine) {
-    const auto granted = std::ranges::find_first_of(license.granted_ids, recipients);
-    if (granted == license.granted_ids.end()) return;
-    license.require_not_expired();
-    std::vector<HpkeKey> keys = license.granted_keys(product_keys_, machine);
-    license.require_release(release);
-    key = std::move(keys[static_cast<size_t>(granted - license.granted_ids.begin())]);
-  };
   // One license that is refused does not stop the next, which may be its renewal.
-  const auto attempt = [&](const std::string& name, const auto& work) {
+  const auto take = [&](const License& license, const std::string& name, const auto& machine) {
+    const auto granted = std::ranges::find_first_of(license.granted_ids, recipients);
+    if (key || granted == license.granted_ids.end()) return;
     try {
-      if (!key) work();
+      license.require_not_expired();
+      const Secret text = license.for_one_machine ? machine() : Secret();
+      std::vector<HpkeKey> keys = license.granted_keys(product_keys_, text_of(text));
+      license.require_release(release);
+      key = std::move(keys[static_cast<size_t>(granted - license.granted_ids.begin())]);
     } catch (const Failure& failure) {
       refusals.push_back(name + failure.what());
     }
   };
-  for (const HeldLicense& held : licenses_) attempt("", [&] { take(held.license, held.machine); });
+  {
+    const std::lock_guard lock(*licenses_mutex_);
+    for (const HeldLicense& held : licenses_) {
+      take(held.license, "", [&] { return Secret(ByteView(held.machine)); });
+    }
+  }
   for (const LicensePlace& place : license_places_) {
-    for (const Path& file : license_files(place.path)) {
-      attempt(to_utf8(file) + ": ", [&] {
-        const License license = read_license(read_file(file, kLicenseSizeLimit), issuers_);
-        take(license, license.for_one_machine ? machine_at(place) : "");
-      });
+    for (const Path& file : key ? std::vector<Path>() : license_files(place.path)) {
+      const std::string name = to_utf8(file) + ": ";
+      try {
+        take(read_license(read_file(file, kLicenseSizeLimit), issuers_), name,
+             [&] { return machine_at(place); });
+      } catch (const Failure& failure) {
+        if (unread != nullptr) unread->push_back(name + failure.what());
+      }
     }
   }
   if (!key && !refusals.empty()) fail(CLPACK_ERROR_LICENSE, join(refusals, "; "));

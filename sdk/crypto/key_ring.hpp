@@ -3,6 +3,7 @@
 #include <clpack/clpack.h>
 
 #include <functional>
+#include <mutex>
 
 #include "sdk/crypto/key_file.hpp"
 #include "sdk/crypto/license.hpp"
@@ -24,7 +25,7 @@ std::optional<UnwrappedKey> unwrap_with(const HpkeKey& key, const clpack_wrapped
 // Where licenses may appear while the product runs.
 struct LicensePlace {
   Path path;  // a file, or a folder of files that end in .license
-  std::string machine{};
+  Secret machine{};
   Path machine_file{};  // if it is set, its first line is the machine
 };
 
@@ -40,7 +41,8 @@ class KeyRing {
   void watch_licenses(LicensePlace place) { license_places_.push_back(std::move(place)); }
 
   // Adds nothing unless the license is valid today. Its keys stay encrypted until a pack needs one.
-  const License& add_license(ByteView file, std::string_view machine);
+  // Other threads may open packs meanwhile.
+  License add_license(ByteView file, std::string_view machine);
 
   bool takes_licenses() const { return !issuers_.empty(); }
 
@@ -52,19 +54,22 @@ class KeyRing {
   std::optional<UnwrappedKey> ask_providers(const clpack_wrapped_key& wrapped) const;
 
   // A key of one of the `recipients`, from any license that grants it today for this release. If
-  // there is none, it throws the refusal of a license that might have, or else gives nothing.
-  std::optional<HpkeKey> licensed_key(std::span<const Digest> recipients, uint64_t release) const;
+  // all that name one are refused, it throws. A watched file that is no license of a trusted issuer
+  // names no key, so it only adds its refusal to `unread`.
+  std::optional<HpkeKey> licensed_key(std::span<const Digest> recipients, uint64_t release,
+                                      std::vector<std::string>* unread = nullptr) const;
 
  private:
   struct HeldLicense {
     License license;
-    std::string machine;
+    Secret machine;
   };
 
   std::vector<SignerKey> signers_;
   std::vector<SignerKey> issuers_;
   std::vector<HpkeKey> product_keys_;
   std::vector<HeldLicense> licenses_;
+  std::unique_ptr<std::mutex> licenses_mutex_ = std::make_unique<std::mutex>();
   std::vector<LicensePlace> license_places_;
   std::vector<Provider> providers_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sdk/base/failure.hpp"
 #include "sdk/format/compression.hpp"
 #include "sdk/format/rules.hpp"
 
@@ -21,23 +22,26 @@ std::optional<UnwrappedKey> first_unwrapped(const Header& header, Unwrap unwrap)
   return std::nullopt;
 }
 
-std::optional<UnwrappedKey> unwrap_by_license(const Header& header, const KeyRing& keys) {
+std::optional<UnwrappedKey> unwrap_by_license(const Header& header, const KeyRing& keys,
+                                              std::vector<std::string>& unread) {
   std::vector<Digest> recipients(header.recipients.size());
   std::ranges::transform(header.recipients, recipients.begin(), &Recipient::id);
-  const std::optional<HpkeKey> key = keys.licensed_key(recipients, header.label.release);
+  const std::optional<HpkeKey> key = keys.licensed_key(recipients, header.label.release, &unread);
   if (!key) return std::nullopt;
   return first_unwrapped(header, [&](const auto& wrapped) { return unwrap_with(*key, wrapped); });
 }
 
 UnwrappedKey unwrap_pack_key(const Header& header, const KeyRing& keys) {
   auto key = first_unwrapped(header, [&](const auto& wrapped) { return keys.unwrap(wrapped); });
-  if (!key) key = unwrap_by_license(header, keys);
+  std::vector<std::string> unread_licenses;
+  if (!key) key = unwrap_by_license(header, keys, unread_licenses);
   if (key) {
     require(key_commitment(key->pack_key) == header.commitment, "K3",
             "its key does not match its commitment");
     return std::move(*key);
   }
   key = first_unwrapped(header, [&](const auto& wrapped) { return keys.ask_providers(wrapped); });
+  if (!key && !unread_licenses.empty()) fail(CLPACK_ERROR_LICENSE, join(unread_licenses, "; "));
   require(key.has_value(), "K1",
           keys.takes_licenses() ? "there is no license for this pack"
                                 : "the pack was not made for this product key",

@@ -15,6 +15,7 @@ from reader import crypto, license
 from support.licensing import Vendor
 from support.machine import BUILD, DEV_HOME, ROOT, built, missing, tool
 from support.memory import found_in
+from support.product import Product
 from support.project import Keys
 from support.traces import files_under
 
@@ -95,11 +96,14 @@ def test_a_refusal_says_why_and_reaches_no_provider_or_driver(vendor, product, s
             keys.add_license("acme.license", "this one")
             clpack.open(PRO, keys)
         print(refusal(add_and_open))
+        assert not asked
         keys.watch_licenses("acme.license", "this one")
         print(refusal(clpack.open, PRO, keys))
-        assert clpack.can_open(BASIC, keys) and not clpack.can_open(PRO, keys) and not asked
+        assert clpack.can_open(BASIC, keys) and not clpack.can_open(PRO, keys)
+        # A watched file that is not authentic says nothing about this pack, so providers are asked.
+        assert not asked or WHAT in ("issuer", "byte")
     """
-    said = product(script).splitlines()
+    said = product(script, WHAT=what).splitlines()
     assert [line.startswith("LICENSE: ") and cause in line for line in said] == [True, True]
 
     opening = *vendor.keys.to_open, *vendor.issuer, "--license", file, "--machine", "this one"
@@ -122,7 +126,7 @@ def test_the_last_day_counts_and_is_checked_again_at_each_open(vendor, product, 
         pathlib.Path("clock").write_text("2100-07-01 00:00:00")
         print(refusal(clpack.open, PRO, keys), pack.product)
     """
-    said = product(script, "env", *clock, "FAKETIME_NO_CACHE=1", "TZ=UTC")
+    said = product(script, "env", *clock, "FAKETIME_NO_CACHE=1", "NO_FAKE_STAT=1", "TZ=UTC")
     assert said == "LICENSE: the license expired on 2100-06-30 (rule L9) acme\n"
 
 
@@ -148,6 +152,35 @@ def test_a_renewal_beside_older_licenses_is_found(vendor, product, sandbox):
     product(script)
 
 
+def test_licenses_are_added_while_other_threads_open_packs(vendor, product, sandbox):
+    vendor.issue(sandbox.root / "old.license", "--max-release", 8)
+    vendor.issue(sandbox.root / "new.license")
+    script = """
+        import threading
+        def wait_for_pro():
+            while not clpack.can_open(PRO, keys): pass
+        threads = [threading.Thread(target=wait_for_pro) for _ in range(3)]
+        for thread in threads: thread.start()
+        for name in 40 * ["old.license"] + ["new.license"]: keys.add_license(name)
+        for thread in threads: thread.join()
+        print("opened")
+    """
+    assert product(script) == "opened\n"
+
+
+def test_a_stray_file_among_licenses_does_not_stop_a_key_provider(product, sandbox):
+    (sandbox.root / "empty.license").touch()
+    script = """
+        service = clpack.Keys(key=pathlib.Path(PRO).parents[1] / "pro.product.pem")
+        unwrap = ctypes.cast(clpack.c.clpack_keys_unwrap, ctypes.c_void_p)
+        keys.watch_licenses(".")
+        assert "empty.license: this is not a whole license" in refusal(clpack.open, PRO, keys)
+        clpack.c.clpack_keys_add_provider(keys._open(), unwrap, service._open())
+        print(clpack.open(PRO, keys).product)
+    """
+    assert product(script) == "acme\n"
+
+
 def test_rotating_an_editions_key_ends_a_customers_updates(vendor, sandbox, clpack):
     old = vendor.issue(sandbox.root / "old.license")
     next_year = Keys.generate(sandbox, "pro-2028")
@@ -170,6 +203,90 @@ def test_an_issuer_cannot_sign_packs(vendor, sandbox, clpack):
            "--to", vendor.keys.product_pub, "-o", "forged.clpack")  # fmt: skip
     done = clpack("check", "forged.clpack", *vendor.keys.to_open, *vendor.issuer, status=1)
     assert "not trusted" in done.stderr
+    both = *vendor.keys.to_open, "--issuer", vendor.keys.sign_pub
+    for command in (("embed", "--function", "keys"), ("bundle", vendor.basic)):
+        assert "a key of its own" in clpack(*command, *both, "-o", "out", status=1).stderr
+
+
+# An application that knows nothing of licenses. For each line of its input, it builds that file.
+BUILDER = r"""
+#include <stdio.h>
+#include "canvas.h"
+int main(void) {
+  struct canvas canvas = canvas_open();
+  char path[4096], text[4096], log[4096];
+  while (puts("ready") > 0 && fflush(stdout) == 0 && scanf("%4095s", path) == 1) {
+    const char* start = text;
+    const size_t size = fread(text, 1, sizeof text, fopen(path, "r"));
+    cl_program program = clCreateProgramWithSource(canvas.context, 1, &start, &size, NULL);
+    const cl_int error = clBuildProgram(program, 0, NULL, "-DFACTOR=3", NULL, NULL);
+    clGetProgramBuildInfo(program, canvas.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+    puts(error == CL_SUCCESS ? "built" : log);
+  }
+  return 0;
+}
+"""
+
+
+def assert_pro_builds_once_it_is_licensed(vendor, sandbox, executable, licenses, **env):
+    options = {"env": sandbox.environment("pocl3", env=env), "cwd": "/", "text": True}
+    with subprocess.Popen(
+        [executable], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+    ) as app:
+
+        def output():
+            return "".join(iter(lambda: app.stdout.readline().removesuffix("ready\n"), ""))
+
+        def build(name):
+            print(vendor.folder / "stand-ins" / name, file=app.stdin, flush=True)
+            return output()
+
+        output()
+        assert build("basic.cl") == "built\n"
+        assert "there is no license for this pack" in build("pro.cl")
+        licenses.mkdir(parents=True)
+        (executable.parent / "machine-id").write_text("0451\r\n")
+        vendor.issue(licenses / "a.license", "--machine", "0452")
+        assert "a.license: the license is for another machine" in build("pro.cl")
+        assert build("basic.cl") == "built\n"
+        vendor.issue(licenses / "b.license", "--machine", "0451")
+        assert build("pro.cl") == "built\n"
+    assert app.returncode == 0
+
+
+def test_a_bundle_takes_a_license_while_it_runs(vendor, sandbox, clpack):
+    places = "--licenses", "~/Acme é/licenses", "--machine-file", "machine-id"
+    opening = *vendor.keys.to_open, *vendor.issuer, *places
+    assert (
+        "warning" not in clpack("bundle", vendor.basic, vendor.pro, *opening, "-o", "ship").stderr
+    )
+    (sandbox.root / "main.c").write_text(BUILDER)
+    common, ship = ROOT / "samples/common", sandbox.root / "ship"
+    sandbox.run(
+        tool("cc"), "main.c", common / "canvas.c", f"-I{common}", "-lOpenCL", "-o", "ship/app"
+    )
+    licenses = sandbox.home / "Acme é/licenses"
+    assert_pro_builds_once_it_is_licensed(
+        vendor, sandbox, ship / "app", licenses, LD_LIBRARY_PATH=ship
+    )
+
+
+def test_drop_in_takes_a_license_while_it_runs(vendor, sandbox, prefix):
+    app, own = Product(sandbox), vendor.keys
+    app.write("main.c", BUILDER)
+    calls = [
+        f"clpack_add_pack({name} MANIFEST {vendor.folder / name}.toml SIGN {own.sign_pem} "
+        f"TO {keys.product_pub} EMBED_IN app DROP_IN)"
+        for name, keys in (("basic", own), ("pro", vendor.pro_keys))
+    ]
+    calls.append(
+        f"clpack_embed_keys(app TRUST {own.sign_pub} KEY {own.product_pem} "
+        f"ISSUER {vendor.shop.sign_pub} LICENSES licenses MACHINE_FILE machine-id)"
+    )
+    app.add_app("\n".join(calls))
+    app.configure(prefix)
+    app.build()
+    assert_pro_builds_once_it_is_licensed(vendor, sandbox, app.executable, app.binary / "licenses")
 
 
 def openssl_opens(body, terms_size, private_key, psk=b"", psk_id=b""):
@@ -226,6 +343,7 @@ def test_the_keys_need_the_file_the_product_and_the_machine(vendor, sandbox):
         (("--machine", ""), "empty"),
         (("--customer", "Acme\nLast day: 2099-01-01"), "control character"),
         (("--customer", "é" * 128), "255 bytes"),
+        (("--customer", "M\udcfcller"), "UTF-8"),
     ],
 )
 def test_a_wrong_term_is_named(vendor, sandbox, terms, cause):

@@ -1,7 +1,6 @@
 """What a search of a product's memory finds. Freed memory is never reused in these products."""
 
 import random
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +9,7 @@ from support.decrypted_pack import DecryptedPack
 from support.host import refused
 from support.layer import CL_BUILD_PROGRAM_FAILURE, CL_OUT_OF_HOST_MEMORY
 from support.machine import built
+from support.memory import found_in
 
 DRIVER = "intel2026"
 EMPTY_KERNEL = "kernel void work(global ulong* data) {}"
@@ -18,20 +18,6 @@ SOURCE = f"""
 constant ulong table[] = {{{", ".join(f"{value}UL" for value in TABLE)}}};
 kernel void work(global ulong* data) {{ data[0] = table[data[0]]; }}
 """
-
-
-def found_in(product, needles):
-    """The names of the needles that are anywhere in the product's writable memory."""
-    found = set()
-    with open(f"/proc/{product.pid}/mem", "rb", buffering=0) as memory:
-        for line in Path(f"/proc/{product.pid}/maps").read_text().splitlines():
-            addresses, permissions, *_ = line.split()
-            if permissions.startswith("rw"):
-                start, end = (int(address, 16) for address in addresses.split("-"))
-                memory.seek(start)
-                region = memory.read(end - start)
-                found.update(name for name, needle in needles.items() if needle in region)
-    return found
 
 
 @pytest.fixture

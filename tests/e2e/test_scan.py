@@ -112,6 +112,15 @@ def test_a_stand_in_with_no_program_fails(shipment, project):
     assert "2 stand-ins have no program" in said
 
 
+def test_a_librarys_header_may_ship_and_its_source_may_not(shipment, project):
+    library = '[libraries.pixels]\nsource = "tiny.cl"\nheader = "include/pixel.clh"\n'
+    project.write("clpack.toml", 'product = "acme"\n' + library)
+    shipment.add("pixel.clh", HEADER)
+    shipment.scan("--skip", "share/scene.cl", status=0)
+    shipment.add("tiny.txt", TINY)
+    assert "tiny.txt: holds" in shipment.scan("--skip", "share/scene.cl")
+
+
 def test_what_cannot_be_searched_fails(shipment, sandbox):
     shipment.add("cut.gz", gzip.compress(SCENE.encode())[:-200])
     assert "cut.gz: cannot be searched" in shipment.scan()

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sdk/cache/entry.hpp"
+#include "sdk/crypto/base64.hpp"
 #include "sdk/crypto/openssl.hpp"
 #include "sdk/format/compression.hpp"
 #include "sdk/format/pack_reader.hpp"
@@ -26,15 +27,15 @@ constexpr size_t kLargestPlainSize = 1 << 20;
 // The keys called "first" in tests/vectors, so that the vectors can serve as seeds.
 struct VectorKeys {
   sdk::OwnedKey signer;
+  sdk::PublicKey public_key{};
   sdk::KeyRing ring;
 
   VectorKeys() {
     const sdk::Digest seed = sdk::sha256(sdk::bytes_of("clpack test vectors: first.sign"));
     signer.reset(EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, seed.data(), seed.size()));
-    sdk::PublicKey trusted{};
-    size_t size = trusted.size();
-    promise(EVP_PKEY_get_raw_public_key(signer.get(), trusted.data(), &size) == 1, "Ed25519");
-    ring.add_signer(trusted);
+    size_t size = public_key.size();
+    promise(EVP_PKEY_get_raw_public_key(signer.get(), public_key.data(), &size) == 1, "Ed25519");
+    ring.add_signer(public_key);
     ring.add_product_key(sdk::sha256(sdk::bytes_of("clpack test vectors: first.product")));
   }
 };
@@ -54,22 +55,51 @@ void fuzz_pack(ByteView input) {
   }
 }
 
+sdk::Signature trusted_signature(ByteView message) {
+  const sdk::Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
+  EVP_PKEY* signer = vector_keys().signer.get();
+  sdk::Signature signature{};
+  size_t size = signature.size();
+  promise(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, signer) == 1 &&
+              EVP_DigestSign(context.get(), signature.data(), &size, message.data(),
+                             message.size()) == 1,
+          "Ed25519");
+  return signature;
+}
+
+// The input is tried as a file. Then whatever it says is made the body of a license, which a
+// trusted key signs. What stands before its first NUL is the text above the data.
+void fuzz_license(ByteView input) {
+  const auto open = [](ByteView file) {
+    sdk::KeyRing keys;
+    keys.add_issuer(vector_keys().public_key);
+    keys.add_product_key(sdk::sha256(sdk::bytes_of("clpack test vectors: first.product")));
+    const sdk::License license = keys.add_license(file, "7");
+    promise(sdk::is_printable(license.customer), "the customer can be shown");
+    promise(keys.licensed_key(license.granted_ids, 0).has_value(), "it grants what it names");
+  };
+  accepts([&] { open(input); });
+  const size_t end = sdk::text_of(input).find('\0');
+  if (end == std::string_view::npos) return;
+  const sdk::Bytes body =
+      sdk::join_bytes({sdk::little_endian(uint32_t{1}), sdk::key_id(vector_keys().public_key),
+                       input.subspan(end + 1)});
+  const sdk::Signature signature =
+      trusted_signature(sdk::join_bytes({sdk::bytes_of("clpack/1 license"), sdk::sha256(body)}));
+  open(sdk::bytes_of(sdk::concat("-----BEGIN CLPACK LICENSE-----", sdk::text_of(input.first(end)),
+                                 "Data:", sdk::to_base64(sdk::join_bytes({body, signature})),
+                                 "-----END CLPACK LICENSE-----")));
+}
+
 // Whatever the header says, a trusted key signs it.
 void fuzz_signed_header(ByteView input) {
   constexpr size_t kSizeOffset = 12;
   if (input.size() < sdk::kFixedHeaderSize) return;
   const size_t size = sdk::from_little_endian<uint32_t>(input.subspan(kSizeOffset));
-  size_t signature_size = sizeof(sdk::Signature);
-  if (size > input.size() - signature_size) return;
+  if (size > input.size() - sizeof(sdk::Signature)) return;
 
   sdk::Bytes pack(input.begin(), input.end());
-  const sdk::Bytes message = sdk::signed_message(input.first(size));
-  const sdk::Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
-  EVP_PKEY* signer = vector_keys().signer.get();
-  promise(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, signer) == 1 &&
-              EVP_DigestSign(context.get(), &pack[size], &signature_size, message.data(),
-                             message.size()) == 1,
-          "Ed25519");
+  std::ranges::copy(trusted_signature(sdk::signed_message(input.first(size))), &pack[size]);
   fuzz_pack(pack);
 }
 
@@ -200,10 +230,11 @@ void fuzz_translate(ByteView input) {
 }  // namespace
 
 Targets sdk_targets() {
-  return {{"pack", fuzz_pack},         {"signed_header", fuzz_signed_header},
-          {"frame", fuzz_frame},       {"index", fuzz_index},
-          {"options", fuzz_options},   {"cache_entry", fuzz_cache_entry},
-          {"key_file", fuzz_key_file}, {"translate", fuzz_translate}};
+  return {{"pack", fuzz_pack},          {"signed_header", fuzz_signed_header},
+          {"frame", fuzz_frame},        {"index", fuzz_index},
+          {"options", fuzz_options},    {"cache_entry", fuzz_cache_entry},
+          {"key_file", fuzz_key_file},  {"license", fuzz_license},
+          {"translate", fuzz_translate}};
 }
 
 }  // namespace clpack::fuzz

@@ -117,8 +117,8 @@ TEST_CASE("every license gives its stated result", "[vectors]") {
     KeyRing keys = keys_in(committed_vectors() / "keys");
     std::vector<std::string> granted;
     const std::string outcome = test::outcome_of([&] {
-      const License& license = keys.add_license(read_file(file, 2 * kLicenseSizeLimit),
-                                                cells.at(2) == "-" ? "" : cells[2]);
+      const License license = keys.add_license(read_file(file, 2 * kLicenseSizeLimit),
+                                               cells.at(2) == "-" ? "" : cells[2]);
       // Only the release is left to be checked when a pack is opened.
       CHECK(is_one_of(rule, {"-", "L13"}));
       for (const Digest& id : license.granted_ids) {
