@@ -128,7 +128,9 @@ typedef struct clpack_license_terms {
  *
  * A license that is refused gives CLPACK_ERROR_LICENSE, with a message that is fit to show to the
  * customer, and changes nothing. An open gives that status too, if the last day has passed since or
- * the pack's release is too new, and no other license fits. A pack that is open stays open. */
+ * the pack's release is too new, and no other license fits. A pack that is open stays open.
+ *
+ * Unlike the other calls that add to keys, it may run while other threads open packs with them. */
 CLPACK_API clpack_status clpack_keys_add_license(clpack_keys* keys, const void* data, size_t size,
                                                  const char* machine, clpack_license_terms* terms);
 CLPACK_API clpack_status clpack_keys_add_license_file(clpack_keys* keys, const char* path,
@@ -374,6 +376,17 @@ CLPACK_API const char* clpack_report_argument_name(const clpack_report* report, 
                                                    size_t argument);
 CLPACK_API const char* clpack_report_argument_type(const clpack_report* report, size_t kernel,
                                                    size_t argument);
+
+/* ---- The log ---- */
+
+/* `entry` is whole lines, for `clpack inspect --log`: a load's request, its devices' identities and
+ * its report, or why a pack did not open. It holds no code and no key. */
+typedef void (*clpack_log_callback)(void* user, const char* entry);
+
+/* Sets the process's one callback, or with null removes it. It is called on the loading thread,
+ * never twice at once, and for the drop-in's loads too. The file that the variable CLPACK_LOG names
+ * gets the same entries. */
+CLPACK_API clpack_status clpack_set_log(clpack_log_callback callback, void* user);
 
 #ifdef __cplusplus
 }

@@ -105,6 +105,9 @@ using Handle = std::unique_ptr<T, Deleter<Destroy>>;
 }  // namespace detail
 
 inline void protect_driver_caches() { detail::check(clpack_protect_driver_caches()); }
+inline void set_log(clpack_log_callback callback, void* user = nullptr) {
+  detail::check(clpack_set_log(callback, user));
+}
 inline void find_opencl() { detail::check(clpack_find_opencl()); }
 
 using LicenseTerms = clpack_license_terms;

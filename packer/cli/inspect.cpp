@@ -1,5 +1,6 @@
 #include "packer/cli/commands.hpp"
 #include "packer/cli/load_json.hpp"
+#include "packer/cli/log_json.hpp"
 #include "packer/cli/pack_json.hpp"
 #include "packer/cli/shared_options.hpp"
 #include "packer/support/device_json.hpp"
@@ -16,6 +17,7 @@ struct InspectOptions {
   std::string pack;
   ReadingOptions reading;
   std::string devices;
+  std::string log;
   bool json = false;
 };
 
@@ -64,7 +66,9 @@ void print_inspection(const json& report) {
   }
   print_member("", "size", readable_size(report["size"]));
   if (report["development"]) print_member("", "development", "throw-away keys: do not ship it");
-  if (report.contains("devices")) {
+  if (report.contains("log")) {
+    print_explained_log(report["log"]);
+  } else if (report.contains("devices")) {
     fmt::print("\n");
     print_device_loads(report["devices"]);
   } else if (report.contains("programs")) {
@@ -78,12 +82,16 @@ void run_inspect(const InspectOptions& options) {
   constexpr uint64_t kDeviceListLimit = 4 << 20;
   const bool has_key = !options.reading.product_keys.empty();
   if (!options.devices.empty() && !has_key) throw UsageError("--devices needs --key");
+  if (!options.log.empty() && !has_key) throw UsageError("--log needs --key");
+  if (!options.log.empty() && !options.devices.empty())
+    throw UsageError("give only one of --log and --devices");
   const sdk::KeyRing keys = options.reading.key_ring();
   sdk::SignedPack pack(sdk::PackSource(Path(options.pack)), keys);
   json report = header_to_json(pack);
   if (has_key) {
     const sdk::PackReader reader(std::move(pack), keys);
     report["programs"] = programs_to_json(reader);
+    if (!options.log.empty()) report["log"] = explain_log(reader, options.log);
     if (!options.devices.empty()) {
       const sdk::Secret list = sdk::read_file(options.devices, kDeviceListLimit);
       json& devices = report["devices"] = json::array();
@@ -100,20 +108,22 @@ void run_inspect(const InspectOptions& options) {
 
 Subcommand inspect_command() {
   const auto options = std::make_shared<InspectOptions>();
-  return {"inspect",
-          "Show what a pack holds, or what other machines would load from it",
-          "Without --key it shows the public header. With it, each program, variant and entry, and "
-          "what made it. With --devices, what each listed device would load and why; that needs no "
-          "driver.",
-          {"clpack inspect app.clpack --trust acme.sign.pub --key acme.product.pem",
-           "clpack inspect app.clpack --trust acme.sign.pub --key acme.product.pem --devices "
-           "customer.json"},
-          {{"PACK", "FILE", "The pack", &options->pack, kRequired},
-           options->reading.trust_parameter(),
-           options->reading.key_parameter(!kRequired),
-           {"--devices", "FILE", "The output of 'clpack devices --json'", &options->devices},
-           {"--json", "", "Print JSON", &options->json}},
-          [options] { run_inspect(*options); }};
+  return {
+      "inspect",
+      "Show what a pack holds, or what other machines would load from it",
+      "Without --key it shows the public header. With it, each program, variant and entry, and "
+      "what made it. With --devices, what each listed device would load and why; that needs no "
+      "driver.",
+      {"clpack inspect app.clpack --trust acme.sign.pub --key acme.product.pem",
+       "clpack inspect app.clpack --trust acme.sign.pub --key acme.product.pem --devices "
+       "customer.json"},
+      {{"PACK", "FILE", "The pack", &options->pack, kRequired},
+       options->reading.trust_parameter(),
+       options->reading.key_parameter(!kRequired),
+       {"--devices", "FILE", "The output of 'clpack devices --json'", &options->devices},
+       {"--log", "FILE", "A customer's CLPACK_LOG: explain it, and give the fixes", &options->log},
+       {"--json", "", "Print JSON", &options->json}},
+      [options] { run_inspect(*options); }};
 }
 
 }  // namespace clpack::packer

@@ -8,17 +8,6 @@
 namespace clpack::packer {
 namespace {
 
-constexpr std::array<std::pair<const char*, std::string sdk::Device::*>, 8> kDeviceStrings = {{
-    {"platform", &sdk::Device::platform},
-    {"platform_version", &sdk::Device::platform_version},
-    {"name", &sdk::Device::name},
-    {"vendor", &sdk::Device::vendor},
-    {"version", &sdk::Device::version},
-    {"driver_version", &sdk::Device::driver_version},
-    {"host_cpu", &sdk::Device::host_cpu},
-    {"architecture", &sdk::Device::architecture},
-}};
-
 template <class T>
 T device_member(const nlohmann::json& object, const char* name) {
   const auto member = object.find(name);
@@ -42,7 +31,7 @@ uint32_t parse_spirv_version(const std::string& text) {
 
 nlohmann::json device_to_json(const sdk::Device& device) {
   nlohmann::json object;
-  for (const auto& [name, member] : kDeviceStrings) object[name] = device.*member;
+  for (const auto& [name, member] : sdk::kDeviceStrings) object[name] = device.*member;
   object["is_cpu"] = device.is_cpu;
   object["address_bits"] = device.address_bits;
   object["features"] = device.features;
@@ -55,7 +44,7 @@ nlohmann::json device_to_json(const sdk::Device& device) {
 
 sdk::Device device_from_json(const nlohmann::json& object) {
   sdk::Device device;
-  for (const auto& [name, member] : kDeviceStrings) {
+  for (const auto& [name, member] : sdk::kDeviceStrings) {
     device.*member = device_member<std::string>(object, name);
   }
   device.is_cpu = device_member<bool>(object, "is_cpu");

@@ -7,6 +7,7 @@ program = pack.load(context, "blur", "-DRADIUS=2")
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import datetime
 import os
@@ -31,6 +32,7 @@ __all__ = [
     "can_open",
     "open",
     "protect_driver_caches",
+    "set_log",
 ]
 
 # A path names a file. Bytes are the contents of one.
@@ -237,6 +239,26 @@ class Pack(_Handle):
 def protect_driver_caches() -> None:
     """Call it before the first OpenCL call, if that may come before a pack is opened."""
     _check(c.clpack_protect_driver_caches())
+
+
+_log: Callable[[str], object] | None = None
+
+
+@_library.LogCallback
+def _write_log(_user: int, entry: bytes) -> None:
+    if (log := _log) is not None:
+        log(_from_c(entry))
+
+
+def set_log(log: Callable[[str], object] | None) -> None:
+    """`log` gets the entries that CLPACK_LOG would, one for each load. None stops that."""
+    global _log
+    _log = log
+    _check(c.clpack_set_log(_library.LogCallback() if log is None else _write_log, None))
+    # The library must not call into an interpreter that has gone.
+    atexit.unregister(set_log)
+    if log is not None:
+        atexit.register(set_log, None)
 
 
 def can_open(pack: _File, keys: Keys) -> bool:

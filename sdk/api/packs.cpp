@@ -1,5 +1,6 @@
 #include "sdk/api/boundary.hpp"
 #include "sdk/drivers/driver_caches.hpp"
+#include "sdk/load/support_log.hpp"
 
 namespace sdk = clpack::sdk;
 
@@ -28,7 +29,12 @@ clpack_status open_pack(const clpack_keys* keys, const clpack_open_options* opti
     clpack_pack*& opened = sdk::output(pack, "pack");
     const sdk::KeyRing& ring = *sdk::required(keys, "keys");
     const sdk::OpenSettings settings = open_settings(options);
-    opened = new clpack_pack(source(), ring, settings);
+    try {
+      opened = new clpack_pack(source(), ring, settings);
+    } catch (const sdk::Failure& failure) {
+      sdk::write_log({failure.status(), sdk::concat("a pack does not open: ", failure.what())});
+      throw;
+    }
   });
 }
 

@@ -1,4 +1,5 @@
 #include "sdk/api/boundary.hpp"
+#include "sdk/load/support_log.hpp"
 
 namespace sdk = clpack::sdk;
 
@@ -63,4 +64,8 @@ const char* clpack_report_argument_type(const clpack_report* report, size_t kern
                                         size_t argument) {
   const auto* found = sdk::table_at(arguments_of(report, kernel), argument);
   return found != nullptr ? found->type()->c_str() : nullptr;
+}
+
+clpack_status clpack_set_log(clpack_log_callback callback, void* user) {
+  return clpack::sdk::guarded([&] { clpack::sdk::set_log_callback(callback, user); });
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace clpack::sdk {
@@ -44,5 +45,17 @@ struct Device {
 
   bool operator==(const Device&) const = default;
 };
+
+// A device's strings, with their names in JSON.
+inline constexpr std::array<std::pair<const char*, std::string Device::*>, 8> kDeviceStrings = {{
+    {"platform", &Device::platform},
+    {"platform_version", &Device::platform_version},
+    {"name", &Device::name},
+    {"vendor", &Device::vendor},
+    {"version", &Device::version},
+    {"driver_version", &Device::driver_version},
+    {"host_cpu", &Device::host_cpu},
+    {"architecture", &Device::architecture},
+}};
 
 }  // namespace clpack::sdk

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "sdk/drivers/opencl.hpp"
+#include "sdk/load/support_log.hpp"
+
 namespace clpack::sdk::drop_in {
 namespace {
 
@@ -10,6 +13,12 @@ constexpr std::string_view kBinaryMark = "clpack stand-in for a binary of type "
 }  // namespace
 
 void DeviceBuild::log_failure(const Failure& failure) {
+  // A load logs the other failures. The options stay out, since they may be lines of the text.
+  if (failure.status() == CLPACK_ERROR_NO_SUCH_PROGRAM && request && is_logging()) {
+    write_log({failure.status(),
+               concat("text ", request->text.to_text(), ": ", failure.what()),
+               {identify(device)}});
+  }
   log = concat("clpack: ", failure.what(), '\n', request ? request->to_line() : "");
 }
 

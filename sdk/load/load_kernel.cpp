@@ -75,8 +75,8 @@ std::shared_ptr<KernelPrograms> KernelProgramStore::find_or_add(const ProgramKey
   return recent.front().second;
 }
 
-KernelHandle Loader::load_kernel(std::string_view name, const std::string& kernel,
-                                 std::string_view options, Report& report) const {
+KernelHandle Loader::find_or_load_kernel(std::string_view name, const std::string& kernel,
+                                         std::string_view options, Report& report) const {
   const Request request = resolve_request(pack_.index(), name, options);
   require_packed_kernel(pack_.index(), request, kernel);
   LoadTask task = task_for(request, groups_.front());

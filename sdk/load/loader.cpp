@@ -6,6 +6,7 @@
 #include "sdk/drivers/tracers.hpp"
 #include "sdk/library/recognition.hpp"
 #include "sdk/load/attempt_log.hpp"
+#include "sdk/load/support_log.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -88,15 +89,16 @@ Loader::Loader(const Pack& pack, cl_context context, DeviceList devices,
   }
 }
 
-ProgramHandle Loader::load(std::string_view name, std::string_view options, Report& report) const {
+ProgramHandle Loader::load_program(std::string_view name, std::string_view options,
+                                   Report& report) const {
   const Request request = resolve_request(pack_.index(), name, options);
   if (request.program->library() == nullptr) return load_request(request, nullptr, report);
   const std::string text = library::stand_in_of(*request.program);
   const library::CallerObject alone{text, options};
-  return load_caller(library::read_caller(pack_.index(), {&alone, 1}), report);
+  return build_caller(library::read_caller(pack_.index(), {&alone, 1}), report);
 }
 
-ProgramHandle Loader::load_caller(library::Caller caller, Report& report) const {
+ProgramHandle Loader::build_caller(library::Caller caller, Report& report) const {
   const CallerRequest request(pack_.index(), std::move(caller));
   ProgramHandle program = load_request(request.libraries.at(0), &request, report);
   report.forget_kernels();
@@ -156,6 +158,22 @@ ProgramHandle Loader::join_groups(const std::vector<Loaded>& parts,
     binaries.push_back(part.second);
   }
   return join_binaries(context_, devices, binaries, options);
+}
+
+void Loader::log_load(std::string_view name, std::string_view options, const Report& report,
+                      const Failure* failure) const noexcept try {
+  if (!is_logging()) return;
+  // The report's heading has options that the log leaves out, and a message's later lines may be
+  // from a compiler.
+  const size_t body = report.text().find("\n  ", name.size() + options.size());
+  std::string_view message = failure != nullptr ? failure->what() : "";
+  const std::string text =
+      concat(body != std::string::npos ? report.text().substr(body) : "", take_line(message));
+  LogEntry entry{
+      failure != nullptr ? failure->status() : CLPACK_OK, text, {}, &pack_.reader(), name, options};
+  for (const DeviceGroup& group : groups_) entry.devices.push_back(group.identity);
+  write_log(entry);
+} catch (...) {  // NOLINT(bugprone-empty-catch): the entry is lost, and the load goes on.
 }
 
 void Loader::query(std::string_view name, std::string_view options, Report& report) const {

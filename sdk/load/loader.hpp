@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sdk/base/failure.hpp"
 #include "sdk/load/callers.hpp"
 #include "sdk/load/loaded_programs.hpp"
 #include "sdk/load/report.hpp"
@@ -25,19 +26,46 @@ class Loader {
  public:
   Loader(const Pack& pack, cl_context context, DeviceList devices, const LoadSettings& settings);
 
-  ProgramHandle load(std::string_view name, std::string_view options, Report& report) const;
+  ProgramHandle load(std::string_view name, std::string_view options, Report& report) const {
+    return logged(name, options, report, [&] { return load_program(name, options, report); });
+  }
 
   // Builds a text with the libraries that it calls, of which it has at least one.
-  ProgramHandle load_caller(library::Caller caller, Report& report) const;
+  ProgramHandle load_caller(library::Caller caller, Report& report) const {
+    return logged("", "", report, [&] { return build_caller(std::move(caller), report); });
+  }
 
   // For the first device.
   KernelHandle load_kernel(std::string_view name, const std::string& kernel,
-                           std::string_view options, Report& report) const;
+                           std::string_view options, Report& report) const {
+    return logged(name, options, report,
+                  [&] { return find_or_load_kernel(name, kernel, options, report); });
+  }
 
   // Fills the report with what a load would try first.
   void query(std::string_view name, std::string_view options, Report& report) const;
 
  private:
+  // Gives the result of `load`, or its failure, after it has gone into the support log.
+  template <class Load>
+  std::invoke_result_t<Load> logged(std::string_view name, std::string_view options,
+                                    const Report& report, Load load) const {
+    try {
+      auto result = load();
+      log_load(name, options, report, nullptr);
+      return result;
+    } catch (const Failure& failure) {
+      log_load(name, options, report, &failure);
+      throw;
+    }
+  }
+  void log_load(std::string_view name, std::string_view options, const Report& report,
+                const Failure* failure) const noexcept;
+
+  ProgramHandle load_program(std::string_view name, std::string_view options, Report& report) const;
+  ProgramHandle build_caller(library::Caller caller, Report& report) const;
+  KernelHandle find_or_load_kernel(std::string_view name, const std::string& kernel,
+                                   std::string_view options, Report& report) const;
   LoadTask task_for(const Request& request, const DeviceGroup& group) const {
     return {pack_, request, context_, group, settings_};
   }

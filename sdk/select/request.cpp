@@ -228,6 +228,18 @@ std::vector<const schema::Entry*> matching_entries(const Request& request) {
   return entries;
 }
 
+bool is_implied_anywhere(const Index& index, const schema::Program& program,
+                         std::string_view option) {
+  std::set<uint32_t> seen;
+  for (const schema::Variant* variant : items(program.variants())) {
+    for (const schema::Entry* entry : items(variant->entries())) {
+      const bool is_new = seen.insert(entry->settings()).second;
+      if (is_new && is_implied(program, index.settings(*entry).implied(), option)) return true;
+    }
+  }
+  return is_implied(program, program.implied(), option);
+}
+
 Digest implied_digest(ByteView recipe, std::string_view option) {
   return sha256(join_bytes({bytes_of("clpack/2 implied"), recipe, bytes_of(option)}));
 }

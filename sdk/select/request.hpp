@@ -24,6 +24,10 @@ struct Request {
 // The entries of the variant, and then those that only its equivalents have.
 std::vector<const schema::Entry*> matching_entries(const Request& request);
 
+// Whether the manifest has the option under `implied`, for any target. It is in canonical form.
+bool is_implied_anywhere(const Index& index, const schema::Program& program,
+                         std::string_view option);
+
 // The salted hash that the index holds in place of an implied option. `option` is in canonical
 // form.
 Digest implied_digest(ByteView recipe, std::string_view option);
