@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "packer/layer/posix/loss_alarm.hpp"
+#include "packer/support/device_answers.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/process.hpp"
 #include "packer/support/tools.hpp"
@@ -22,10 +23,6 @@
 
 namespace clpack::packer {
 namespace {
-
-// A library that finds a program in its own cache of binaries gives OpenCL no text.
-constexpr std::array<std::pair<const char*, const char*>, 2> kApplicationCachesOff = {
-    {{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}}};
 
 // A daemon that the application has started may never end.
 constexpr std::chrono::seconds kLongestWaitForOrphans(30);
@@ -141,7 +138,9 @@ ApplicationRun run_application(const std::vector<std::string>& command, layer::S
   write_scratch(folder / layer::kEventsFile, "");
   sdk::change_environment({{"OPENCL_LAYERS", settings.layers}});
   sdk::change_environment({{layer::kFolderVariable, folder.path().native()}});
-  for (const auto& [name, value] : kApplicationCachesOff) sdk::change_environment({{name, value}});
+  // Binaries that an earlier run has cached would hide the application's builds.
+  sdk::make_private_folders(folder / "cache");
+  sdk::change_environment({{"XDG_CACHE_HOME", (folder / "cache").native()}});
 
   layer::LossAlarm alarm(folder.path());
   if (!alarm.listen()) fail("cannot make a socket: {}", sdk::system_error_text());
@@ -155,6 +154,29 @@ ApplicationRun run_application(const std::vector<std::string>& command, layer::S
         folder.path().native()));
   }
   return run;
+}
+
+Parameter disguise_parameter(std::string* into) {
+  return {"--as", "FILE",
+          "Show the application this device: nvidia, amd, intel, apple, or a file from 'clpack "
+          "devices --json'",
+          into};
+}
+
+layer::DeviceAnswers disguise_for(const std::string& device) {
+  static const std::map<std::string_view, std::string_view> kProfiles = {
+#include "device_profiles.inc"
+  };
+  if (device.empty()) return {};
+  const auto built_in = kProfiles.find(device);
+  if (built_in == kProfiles.end() && !sdk::is_there(device)) {
+    throw UsageError(fmt::format(
+        "--as takes nvidia, amd, intel, apple or a file, and '{}' is none of those", device));
+  }
+  DeviceProfile profile = parse_device_profile(
+      built_in != kProfiles.end() ? std::string(built_in->second) : read_text(device), device);
+  fmt::print(stderr, "clpack: the application sees each device as {}.\n", profile.name);
+  return std::move(profile.answers);
 }
 
 std::string why_no_builds(const ApplicationRun& run) {

@@ -1,5 +1,4 @@
 #include "packer/cli/commands.hpp"
-#include "packer/support/device_json.hpp"
 #include "packer/targets/local/driver_client.hpp"
 #include "sdk/drivers/vendor.hpp"
 
@@ -24,12 +23,12 @@ Subcommand devices_command() {
       "devices",
       "List this machine's OpenCL devices",
       "The JSON form has all that choosing a payload depends on. 'clpack inspect --devices' reads "
-      "it on any other machine.",
+      "it on any other machine, and so does --as.",
       {"clpack devices", "clpack devices --json > customer.json"},
       {{"--json", "", "Print JSON", json.get()}},
       [json] {
+        if (*json) return fmt::print("{}", local_device_list());
         const std::vector<sdk::Device> devices = local_devices();
-        if (*json) return fmt::print("{}", format_device_list(devices));
         if (devices.empty()) fmt::print("This machine has no OpenCL device.\n");
         for (const sdk::Device& device : devices) print_device(device);
       }};

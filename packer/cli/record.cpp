@@ -8,6 +8,7 @@
 #include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"
 #include "sdk/base/text.hpp"
+#include "sdk/platform/environment.hpp"
 #include "sdk/platform/posix/descriptor.hpp"
 
 namespace clpack::packer {
@@ -16,6 +17,7 @@ namespace {
 struct RecordOptions {
   std::string output;
   std::string product;
+  std::string device;
   Strings source_folders;
   Strings logs;
   Strings command;
@@ -71,7 +73,7 @@ bool try_to_add(std::string_view what, Add add) {
 }
 
 void print_recording(const Recording& recording, const Path& manifest,
-                     const RecordedPrograms& programs) {
+                     const RecordedPrograms& programs, const std::string& shown_device) {
   fmt::print(stderr, "clpack: added {} and {} to {}, which has {}.\n",
              counted(recording.new_programs(), "program"),
              counted(recording.new_variants(), "variant"), manifest.native(),
@@ -81,9 +83,32 @@ void print_recording(const Recording& recording, const Path& manifest,
   for (const layer::RecordedProgram& program : programs) devices.insert(program.device);
   if (devices.empty()) return;
   fmt::print(stderr,
-             "Recorded on {}. On other devices, and with other inputs, the application may ask for "
-             "other options: record there too.\n",
-             sdk::join(devices, " and "));
+             "Recorded on {}{}. On other devices, and with other inputs, the application may ask "
+             "for other options: record with --as nvidia, amd, intel and apple too.\n",
+             sdk::join(devices, " and "), shown_device.empty() ? "" : " as " + shown_device);
+}
+
+ApplicationRun run_recorded(const RecordOptions& options) {
+  // With these caches on, a library builds a text only once, and then loads binaries.
+  sdk::change_environment({{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}});
+  return run_application(options.command, {.layers = "", .disguise = disguise_for(options.device)});
+}
+
+// Under --as, a program may have code that only the other device takes. If the application did well
+// without it, though, it was probing, and the program may build nowhere.
+RecordedPrograms programs_of(const ApplicationRun& run) {
+  Strings encoded = run.texts(layer::EventKind::kRecorded);
+  if (const Strings refused = run.texts(layer::EventKind::kRefused); !refused.empty()) {
+    print_warning(
+        fmt::format("the local driver did not build {} for the device that --as shows. {}",
+                    counted(refused.size(), "program"),
+                    run.status == 0 ? "That is not recorded, since the application went on"
+                                    : "That is recorded, but later builds may be missing"));
+    if (run.status != 0) encoded.insert(encoded.end(), refused.begin(), refused.end());
+  }
+  RecordedPrograms programs;
+  std::ranges::transform(encoded, std::back_inserter(programs), layer::RecordedProgram::decode);
+  return programs;
 }
 
 void run_record(const RecordOptions& options) {
@@ -105,14 +130,10 @@ void run_record(const RecordOptions& options) {
   check_output(manifest);
   const Recording before_the_run(folder, product);
 
-  const ApplicationRun run =
-      options.command.empty() ? ApplicationRun() : run_application(options.command, {""});
+  const ApplicationRun run = options.command.empty() ? ApplicationRun() : run_recorded(options);
   for (const std::string& warning : run.texts(layer::EventKind::kWarning)) print_warning(warning);
   for (const std::string& gap : run.gaps) print_warning(gap);
-  RecordedPrograms programs;
-  for (const std::string& bytes : run.texts(layer::EventKind::kRecorded)) {
-    programs.push_back(layer::RecordedProgram::decode(bytes));
-  }
+  const RecordedPrograms programs = programs_of(run);
   if (programs.empty() && requests.empty()) {
     if (run.status != 0)
       fail("nothing was recorded: the application ended with status {}", run.status);
@@ -139,7 +160,7 @@ void run_record(const RecordOptions& options) {
     recording.write_sources();
     write_output(manifest, text, sdk::OutputFile::Existing::kReplace);
   }
-  print_recording(recording, manifest, programs);
+  print_recording(recording, manifest, programs, options.device);
   if (run.status != 0) {
     print_warning(fmt::format("the application ended with status {}", run.status));
     throw ExitStatus{run.status};
@@ -157,10 +178,12 @@ Subcommand record_command() {
       "The folder gets clpack.toml, and a copy of each source and header. Later runs add to the "
       "end of the manifest, and keep your edits. Child processes are followed. The exit status "
       "is the application's, or 1 if a program had to be left out.",
-      {"clpack record -o recorded -- ./app photo.raw", "clpack record -o recorded -- ctest",
+      {"clpack record -o recorded -- ./app photo.raw",
+       "clpack record -o recorded --as nvidia -- ctest",
        "clpack record -o recorded --from-log customer.log"},
       {{"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
        {"-o,--output", "DIR", "The folder to write, or to add to", &options->output, kRequired},
+       disguise_parameter(&options->device),
        {"--sources", "DIR", "Where the kernel files are, if not near the application",
         &options->source_folders},
        {"--from-log", "FILE", "Add the variants that failed builds asked for in this log",

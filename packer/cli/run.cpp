@@ -19,6 +19,7 @@ struct RunOptions {
   bool compare = false;
   std::string tolerance;
   Strings skipped_kernels;
+  std::string device;
   std::vector<std::string> command;
 };
 
@@ -65,6 +66,7 @@ void run_with_pack(const RunOptions& options) {
   }
   layer::Settings settings = layer_settings(options);
   settings.tolerance = tolerance;
+  settings.disguise = disguise_for(options.device);
   settings.skipped_kernels = options.skipped_kernels;
   for (const std::string& name : options.skipped_kernels) {
     if (!has_kernel(reader.index(), name)) fail("--skip: the pack has no kernel '{}'", name);
@@ -94,6 +96,7 @@ Subcommand run_command() {
        {"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
        options->reading.trust_parameter(),
        options->reading.key_parameter(kRequired),
+       disguise_parameter(&options->device),
        {"--compare", "", "Run each launch from source too, and compare", &options->compare},
        {"--tolerance", "NUMBER",
         fmt::format("The relative difference allowed in real numbers ({})", kDefaultTolerance),

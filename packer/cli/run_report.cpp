@@ -47,12 +47,9 @@ struct Tried {
 
 Tried tried_in(const ApplicationRun& run, const sdk::Index& index, bool compared) {
   Tried tried;
-  for (const std::string& text : run.texts(compared ? EventKind::kSame : EventKind::kServed)) {
-    if (!compared) {
-      tried.add(index, text);
-    } else if (const layer::Fields fields = layer::decode_fields(text); fields.size() == 2) {
-      tried.add(index, fields[0]).insert(fields[1]);
-    }
+  for (const auto& [kind, load, kernel] : run.events) {
+    if (kind != (compared ? EventKind::kSame : EventKind::kServed) || load.empty()) continue;
+    tried.add(index, load).insert(kernel);
   }
   return tried;
 }

@@ -2,6 +2,14 @@
 # symbol with the application.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp posix/*.cpp)
 add_library(clpack-layer MODULE ${sources} ../plan/include_scan.cpp ../support/tokens.cpp)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/shared_files_generated.h
+                   COMMAND ${CLPACK_FLATC} --cpp -o ${generated}
+                           ${CMAKE_CURRENT_SOURCE_DIR}/shared_files.fbs
+                   DEPENDS shared_files.fbs VERBATIM)
+add_custom_target(clpack_layer_schema DEPENDS ${generated}/shared_files_generated.h)
+add_dependencies(clpack-layer clpack_layer_schema)
+target_include_directories(clpack-layer SYSTEM PRIVATE ${generated})
 set_target_properties(clpack-layer PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_link_libraries(clpack-layer PRIVATE clpack_core fmt::fmt-header-only)
@@ -12,5 +20,20 @@ endif()
 
 file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/clpack)
 target_compile_definitions(clpack_cli PRIVATE CLPACK_LAYER_FROM_BIN="${from_bin}")
-target_sources(clpack_packer PRIVATE events.cpp)
+add_library(clpack_layer_events STATIC events.cpp)
+add_dependencies(clpack_layer_events clpack_layer_schema)
+target_include_directories(clpack_layer_events SYSTEM PRIVATE ${generated})
+target_link_libraries(clpack_layer_events PRIVATE clpack_core fmt::fmt)
+target_link_libraries(clpack_packer PRIVATE clpack_layer_events)
 add_dependencies(clpack_cli clpack-layer)
+
+# The devices that --as knows by name.
+set(profiles "")
+foreach(name amd apple intel nvidia)
+  set(file ${CMAKE_CURRENT_SOURCE_DIR}/profiles/${name}.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND profiles "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/device_profiles.inc CONTENT "@profiles@" @ONLY)
+target_include_directories(clpack_cli SYSTEM PRIVATE ${generated})

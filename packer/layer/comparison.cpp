@@ -52,7 +52,7 @@ void send_verdict(const PackedKernel& kernel, const Verdict& verdict) {
   const std::string description = kernel.description();
   if (verdict.kind == EventKind::kSame) {
     const bool is_first = state.passed.insert(description).second;
-    return send_event(verdict.kind, is_first ? encode_fields({kernel.load, kernel.name}) : "");
+    return is_first ? send_event(verdict.kind, kernel.load, kernel.name) : send_event(verdict.kind);
   }
   if (!state.failed.insert(description).second) return;
   const char* joint = verdict.kind == EventKind::kUncompared ? " was not compared: " : ": ";

@@ -1,97 +1,133 @@
 #include "packer/layer/events.hpp"
 
-#include <bit>
-
 #include "packer/model/error.hpp"
+#include "sdk/format/index.hpp"
+#include "shared_files_generated.h"
 
 namespace clpack::layer {
 namespace {
+
+using Builder = flatbuffers::FlatBufferBuilder;
+using StoredStrings = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
 
 void require_intact(bool is_intact) {
   if (!is_intact) packer::fail("a file in the OpenCL layer's temporary folder is damaged");
 }
 
-Fields decode_at_least(size_t count, std::string_view bytes) {
-  Fields fields = decode_fields(bytes);
-  require_intact(fields.size() >= count);
-  return fields;
+template <class Table>
+std::string finished(Builder& builder, flatbuffers::Offset<Table> root) {
+  builder.FinishSizePrefixed(root);
+  return std::string(sdk::text_of({builder.GetBufferPointer(), builder.GetSize()}));
+}
+
+// A checked copy of a buffer, which is then also aligned.
+template <class Table>
+class Checked {
+ public:
+  explicit Checked(std::string_view bytes) : bytes_(bytes.begin(), bytes.end()) {
+    flatbuffers::Verifier verifier(bytes_.data(), bytes_.size());
+    require_intact(verifier.VerifySizePrefixedBuffer<Table>(nullptr));
+  }
+  const Table* operator->() const { return flatbuffers::GetSizePrefixedRoot<Table>(bytes_.data()); }
+
+ private:
+  sdk::Bytes bytes_;
+};
+
+std::string stored_text(const flatbuffers::String* text) { return std::string(sdk::view(text)); }
+
+Fields stored_texts(const StoredStrings* list) {
+  Fields texts;
+  for (const flatbuffers::String* text : sdk::items(list)) texts.push_back(text->str());
+  return texts;
 }
 
 }  // namespace
 
-std::string encode_fields(const Fields& fields) {
-  std::string bytes;
-  for (const std::string& field : fields) {
-    bytes += sdk::text_of(sdk::little_endian(uint64_t{field.size()}));
-    bytes += field;
-  }
-  return bytes;
-}
-
-Fields decode_fields(std::string_view bytes) {
-  Fields fields;
-  while (bytes.size() >= sizeof(uint64_t)) {
-    const auto size = sdk::from_little_endian<uint64_t>(sdk::bytes_of(bytes));
-    bytes.remove_prefix(sizeof size);
-    if (size > bytes.size()) break;
-    fields.emplace_back(bytes.substr(0, size));
-    bytes.remove_prefix(size);
-  }
-  return fields;
-}
-
 std::string Settings::encode() const {
-  // The number goes as its bits, since the application's locale could misread its text.
-  const auto bits = sdk::little_endian(std::bit_cast<uint64_t>(tolerance.value_or(0)));
-  return encode_fields({layers, pack, encode_fields(signers), encode_fields(product_keys),
-                        std::string(tolerance ? sdk::text_of(bits) : ""),
-                        encode_fields(skipped_kernels)});
+  Builder builder;
+  std::vector<flatbuffers::Offset<stored::Answer>> answers;
+  for (const auto& [query, value] : disguise) {
+    answers.push_back(
+        stored::CreateAnswer(builder, query, value ? builder.CreateString(*value) : 0));
+  }
+  return finished(
+      builder, stored::CreateSettings(
+                   builder, builder.CreateString(layers), builder.CreateString(pack),
+                   builder.CreateVectorOfStrings(signers),
+                   builder.CreateVectorOfStrings(product_keys), tolerance,
+                   builder.CreateVectorOfStrings(skipped_kernels), builder.CreateVector(answers)));
 }
 
 Settings Settings::decode(std::string_view bytes) {
-  const Fields fields = decode_at_least(6, bytes);
-  Settings settings{fields[0], fields[1], decode_fields(fields[2]), decode_fields(fields[3])};
-  if (fields[4].size() == sizeof(double)) {
-    settings.tolerance =
-        std::bit_cast<double>(sdk::from_little_endian<uint64_t>(sdk::bytes_of(fields[4])));
+  const Checked<stored::Settings> root(bytes);
+  Settings settings{stored_text(root->layers()),
+                    stored_text(root->pack()),
+                    stored_texts(root->signers()),
+                    stored_texts(root->product_keys()),
+                    root->tolerance(),
+                    stored_texts(root->skipped_kernels())};
+  for (const stored::Answer* answer : sdk::items(root->disguise())) {
+    auto& value = settings.disguise[answer->query()];
+    if (answer->value() != nullptr) value = answer->value()->str();
   }
-  settings.skipped_kernels = decode_fields(fields[5]);
   return settings;
 }
 
 std::string encode_event(const Event& event) {
-  return encode_fields({{static_cast<char>(event.kind)}, event.text, event.subject});
+  Builder builder;
+  return finished(builder, stored::CreateEvent(builder, static_cast<int8_t>(event.kind),
+                                               builder.CreateString(event.text),
+                                               builder.CreateString(event.subject)));
 }
 
 std::vector<Event> decode_events(std::string_view bytes) {
-  const Fields fields = decode_fields(bytes);
   std::vector<Event> events;
-  for (size_t i = 0; i + 2 < fields.size(); i += 3) {
-    require_intact(fields[i].size() == 1);
-    events.push_back({static_cast<EventKind>(fields[i][0]), fields[i + 1], fields[i + 2]});
+  while (bytes.size() >= sizeof(uint32_t)) {
+    const size_t size = sizeof(uint32_t) + sdk::from_little_endian<uint32_t>(sdk::bytes_of(bytes));
+    if (size > bytes.size()) break;
+    const Checked<stored::Event> event(bytes.substr(0, size));
+    events.push_back({static_cast<EventKind>(event->kind()), stored_text(event->text()),
+                      stored_text(event->subject())});
+    bytes.remove_prefix(size);
   }
   return events;
 }
 
 std::string RecordedProgram::encode() const {
-  Fields fields{device, encode_fields(kernels), encode_fields(folders), argument_info ? "yes" : ""};
+  Builder builder;
+  std::vector<flatbuffers::Offset<stored::Unit>> all;
   for (const Unit& unit : units) {
-    Fields own{encode_fields(unit.strings), unit.options};
-    for (const auto& [name, text] : unit.headers) own.insert(own.end(), {name, text});
-    fields.push_back(encode_fields(own));
+    std::vector<flatbuffers::Offset<stored::Header>> headers;
+    for (const auto& [name, text] : unit.headers) {
+      headers.push_back(
+          stored::CreateHeader(builder, builder.CreateString(name), builder.CreateString(text)));
+    }
+    all.push_back(stored::CreateUnit(builder, builder.CreateVectorOfStrings(unit.strings),
+                                     builder.CreateString(unit.options),
+                                     builder.CreateVector(headers)));
   }
-  return encode_fields(fields);
+  return finished(builder, stored::CreateRecordedProgram(
+                               builder, builder.CreateVector(all), builder.CreateString(device),
+                               builder.CreateVectorOfStrings(kernels),
+                               builder.CreateVectorOfStrings(folders), argument_info));
 }
 
 RecordedProgram RecordedProgram::decode(std::string_view bytes) {
-  const Fields fields = decode_at_least(5, bytes);
-  RecordedProgram program{{}, fields[0], decode_fields(fields[1]), decode_fields(fields[2])};
-  program.argument_info = !fields[3].empty();
-  for (const std::string& field : std::span(fields).subspan(4)) {
-    const Fields own = decode_at_least(2, field);
-    Unit& unit = program.units.emplace_back(Unit{decode_fields(own[0]), own[1]});
-    for (size_t i = 2; i + 1 < own.size(); i += 2) unit.headers.push_back({own[i], own[i + 1]});
+  const Checked<stored::RecordedProgram> root(bytes);
+  RecordedProgram program{{},
+                          stored_text(root->device()),
+                          stored_texts(root->kernels()),
+                          stored_texts(root->folders()),
+                          root->argument_info()};
+  for (const stored::Unit* own : sdk::items(root->units())) {
+    Unit& unit =
+        program.units.emplace_back(Unit{stored_texts(own->strings()), stored_text(own->options())});
+    for (const stored::Header* header : sdk::items(own->headers())) {
+      unit.headers.push_back({stored_text(header->name()), stored_text(header->text())});
+    }
   }
+  require_intact(!program.units.empty());
   return program;
 }
 

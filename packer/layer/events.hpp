@@ -2,24 +2,26 @@
 // processes. They share a private folder: settings go in, and events come out.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "sdk/dropin/as_layer.hpp"
 #include "sdk/dropin/source_build.hpp"
 #include "sdk/platform/platform.hpp"
 
 namespace clpack::layer {
 
-constexpr const char* kFolderVariable = "CLPACK_LAYER_FOLDER";
+constexpr const char* kFolderVariable = sdk::drop_in::kCommandVariable;
 constexpr const char* kSettingsFile = "settings";
 constexpr const char* kEventsFile = "events";
 
-// Lists of any bytes, each field after its length. A field may hold such a list in turn.
 using Fields = std::vector<std::string>;
-std::string encode_fields(const Fields& fields);
-Fields decode_fields(std::string_view bytes);  // a field that is cut short is left out
+
+// The bytes of each answer, by the platform's or device's query. Nothing where it is refused.
+using DeviceAnswers = std::map<cl_uint, std::optional<std::string>>;
 
 struct Settings {
   std::string layers;  // OPENCL_LAYERS
@@ -28,6 +30,7 @@ struct Settings {
   Fields product_keys{};
   std::optional<double> tolerance{};  // set if launches are compared
   Fields skipped_kernels{};
+  DeviceAnswers disguise{};  // empty without --as
 
   std::string encode() const;
   static Settings decode(std::string_view bytes);
@@ -36,12 +39,13 @@ struct Settings {
 enum class EventKind : char {
   kStarted = 's',
   kRecorded = 'r',   // a RecordedProgram
+  kRefused = 'x',    // one that the local driver did not build, under --as
   kServed = 'p',     // a build was answered from the pack: the text is its program and options
   kNotServed = 'n',  // a build was not: the text says which, and why
   // These two name a kernel. One without the other shows that a process died in between.
   kLaunchBegun = '(',
   kLaunchEnded = ')',
-  // A launch gave the same both ways. A kernel's first has two fields: kServed's text and its name.
+  // A launch gave the same both ways. A kernel's first has kServed's text, and its name as subject.
   kSame = 'c',
   kFault = 'f',
   kUncompared = 'u',
@@ -55,7 +59,7 @@ struct Event {
 };
 
 std::string encode_event(const Event& event);
-std::vector<Event> decode_events(std::string_view bytes);
+std::vector<Event> decode_events(std::string_view bytes);  // one that is cut short is left out
 
 // One build from source, or one link.
 struct RecordedProgram {
@@ -68,7 +72,7 @@ struct RecordedProgram {
   std::vector<Unit> units{};
   std::string device{};
   Fields kernels{};
-  Fields folders{};  // where its files may be: the working folder, then the executable's
+  Fields folders{};  // where its files may be: first the working folder
   bool argument_info = false;
 
   std::string encode() const;

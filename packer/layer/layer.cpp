@@ -46,14 +46,17 @@ cl_icd_dispatch start_layer(const clpack_hook* next, cl_uint count) {
   }
 
   std::memcpy(&below, next, count * sizeof(clpack_hook));
-  drop_in::set_next(next, count);
+  if (!settings.disguise.empty()) add_option_filter();
+  drop_in::set_next(reinterpret_cast<const clpack_hook*>(&below), count);
+  drop_in::become_commands_drop_in();
   cl_icd_dispatch calls{};
   if (settings.pack.empty()) {
-    add_recorder(calls);
+    add_recorder(calls, settings);
   } else {
     add_drop_in(calls, settings);
     if (settings.tolerance) add_comparison(calls, settings);
   }
+  if (!settings.disguise.empty()) add_disguise(calls, settings.disguise);
   send_event(EventKind::kStarted);
   return calls;
 }

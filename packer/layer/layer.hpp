@@ -29,9 +29,16 @@ using MemoryHandle = std::unique_ptr<_cl_mem, ReleaseObject>;
 using KernelHandle = std::unique_ptr<_cl_kernel, ReleaseObject>;
 
 // Each puts its own functions into some places of `calls`.
-void add_recorder(cl_icd_dispatch& calls);
+void add_recorder(cl_icd_dispatch& calls, const Settings& settings);
 void add_drop_in(cl_icd_dispatch& calls, const Settings& settings);
 void add_comparison(cl_icd_dispatch& calls, const Settings& settings);
+void add_disguise(cl_icd_dispatch& calls, const DeviceAnswers& answers);
+
+// Changes `below`, so that the driver does not get the build options of the device that is shown.
+void add_option_filter();
+
+// Whether the layer's own SDK, and not the application, has made the call that this thread is in.
+bool is_call_from_sdk();
 
 // Gives the comparison the source of a build that has come from the pack.
 void keep_source(const drop_in::DeviceBuild& build);

@@ -1,10 +1,13 @@
 // For `clpack record`: reports each build from source, and changes nothing.
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <map>
 
 #include "packer/layer/headers.hpp"
 #include "packer/layer/layer.hpp"
 #include "packer/layer/system.hpp"
+#include "packer/support/tokens.hpp"
 
 namespace clpack::layer {
 namespace {
@@ -33,23 +36,29 @@ void while_recording(Work work) noexcept {
   }
 }
 
+bool is_disguised = false;
+bool is_shown_as_nvidia = false;
+
 // A failed build is left out, unless it has a stand-in: no driver builds that, and its options
-// count.
+// count. So do those of a build for another device, which may have code that only that one takes.
 void send_recording(cl_program program, RecordedProgram recording, const cl_device_id* devices,
                     cl_int result) {
   const auto is_stand_in = [](const auto& unit) {
     return sdk::has_stand_in(sdk::join(unit.strings, ""));
   };
   if (recording.units.empty()) return;
-  if (result != CL_SUCCESS && std::ranges::none_of(recording.units, is_stand_in)) return;
+  const bool is_refused =
+      result != CL_SUCCESS && std::ranges::none_of(recording.units, is_stand_in);
+  if (is_refused && (!is_disguised || result != CL_BUILD_PROGRAM_FAILURE)) return;
   auto* const context = info_value<cl_context>(below.clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
   cl_device_id device = devices != nullptr ? *devices : drop_in::devices_or_all(context, {}).at(0);
   recording.device = info_text(below.clGetDeviceInfo, device, CL_DEVICE_NAME);
   const std::string names = info_text(below.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
   for (const std::string_view name : sdk::split(names, ";")) recording.kernels.emplace_back(name);
-  recording.folders = {sdk::to_utf8(std::filesystem::current_path()),
-                       sdk::to_utf8(application_executable().parent_path())};
-  send_event(EventKind::kRecorded, recording.encode());
+  recording.folders.insert(recording.folders.begin(),
+                           {sdk::to_utf8(std::filesystem::current_path()),
+                            sdk::to_utf8(application_executable().parent_path())});
+  send_event(is_refused ? EventKind::kRefused : EventKind::kRecorded, recording.encode());
   remember(program, std::move(recording));
 }
 
@@ -59,6 +68,7 @@ RecordedProgram with_options(cl_program program, const char* options, std::vecto
     RecordedProgram::Unit& unit = recording.units[0];  // only a linked program has more
     unit.options = options != nullptr ? options : "";
     unit.headers = collect_headers({sdk::join(unit.strings, ""), unit.options, std::move(headers)});
+    recording.folders = make_header_defines_relative(unit);
   }
   return recording;
 }
@@ -102,12 +112,41 @@ sdk::ProgramHandle held(cl_program program) {
   return sdk::ProgramHandle(below.clRetainProgram(program) == CL_SUCCESS ? program : nullptr);
 }
 
+// Inline PTX would fail here, and the application would stop before its other builds. These options
+// turn asm(...) and asm volatile(...) into an expression that does nothing.
+constexpr std::string_view kWithoutAssembly =
+    " -Dasm=(void)__func__ -D__asm__=(void)__func__ -D__func__(...)=__func__ -Dvolatile(...)= "
+    "-D__volatile__(...)=";
+
+bool has_assembly(const RecordedProgram& recording) {
+  const auto is_in = [](std::string_view text) {
+    return std::ranges::any_of(packer::tokenize(text), [](const packer::Token& token) {
+      return token.text == "asm" || token.text == "__asm__";
+    });
+  };
+  return std::ranges::any_of(recording.units, [&](const auto& unit) {
+    return is_in(sdk::join(unit.strings, "")) ||
+           std::ranges::any_of(unit.headers, is_in, &Header::text);
+  });
+}
+
 cl_int record_build(cl_program program, cl_uint count, const cl_device_id* devices,
                     const char* options, clpack_program_callback notify, void* user) {
   const sdk::ProgramHandle hold = held(program);
-  const cl_int result = below.clBuildProgram(program, count, devices, options, notify, user);
-  while_recording(
-      [&] { send_recording(program, with_options(program, options, {}), devices, result); });
+  RecordedProgram recording;
+  std::string local_options;
+  while_recording([&] {
+    recording = with_options(program, options, {});
+    if (!is_shown_as_nvidia || !has_assembly(recording)) return;
+    local_options = sdk::concat(options != nullptr ? options : "", kWithoutAssembly);
+    send_event(EventKind::kWarning,
+               "a program's inline assembly was left out of this run, so the application's results "
+               "may be wrong. The recording has it");
+  });
+  const cl_int result =
+      below.clBuildProgram(program, count, devices,
+                           local_options.empty() ? options : local_options.c_str(), notify, user);
+  while_recording([&] { send_recording(program, std::move(recording), devices, result); });
   return result;
 }
 
@@ -163,7 +202,10 @@ cl_int record_argument_info(cl_kernel kernel, cl_uint position, cl_kernel_arg_in
 
 }  // namespace
 
-void add_recorder(cl_icd_dispatch& calls) {
+void add_recorder(cl_icd_dispatch& calls, const Settings& settings) {
+  is_disguised = !settings.disguise.empty();
+  const auto capability = settings.disguise.find(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+  is_shown_as_nvidia = capability != settings.disguise.end() && capability->second.has_value();
   calls.clCreateProgramWithSource = record_source;
   calls.clCreateProgramWithBinary = record_binary;
   calls.clCreateProgramWithIL = record_module;

@@ -21,6 +21,7 @@ const sdk::Pack* open_pack(const Settings& settings) {
   open.cache.emplace();
   // A layer starts after the drivers do, so `clpack run` has redirected their caches itself.
   open.allow_driver_caches = true;
+  open.allow_tracing = true;  // a vendor may profile under `clpack run`
   return new sdk::Pack(sdk::PackSource(sdk::path_from_utf8(settings.pack)), keys, open);
 }
 
@@ -104,6 +105,8 @@ cl_program watch_link(cl_context context, cl_uint count, const cl_device_id* dev
 }
 
 }  // namespace
+
+bool is_call_from_sdk() { return in_drop_in; }
 
 std::string load_of(const drop_in::Program& program) {
   const auto report = program.report();

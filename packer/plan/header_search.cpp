@@ -37,7 +37,8 @@ void HeaderSearch::follow(const NamedFile& from, const std::set<std::string>& na
   const Folder own = folder_of(from);
   for (const std::string& name : names) {
     try_name(own, name);
-    for (const Folder& folder : folders_) try_name(folder, name);
+    // A folder may also have a copy of a header that has an absolute path.
+    for (const Folder& folder : folders_) try_name(folder, Path(name).relative_path());
     try_name({inputs_.root, ""}, name);  // the compiler's working folder
   }
 }

@@ -99,9 +99,21 @@ size_t count_added_defines(std::string_view text, const sdk::drop_in::LeadingDef
   return at_string.value_or(parameters);
 }
 
+// An application that joins its files itself may drop these lines, as silx does.
+std::string without_includes(std::string_view text) {
+  std::string rest;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    if (!line.starts_with("#include")) rest += line;
+    text.remove_prefix(line.size());
+  }
+  return rest;
+}
+
 }  // namespace
 
 void KernelFiles::add(const std::string& file_name, std::string text) {
+  names_.insert(file_name);
   const std::string start = first_letters(sdk::without_byte_order_mark(text));
   if (start.size() < kShortestFile || sdk::has_stand_in(text)) return;
   files_.emplace(start, TextPart{std::move(text), file_name});
@@ -111,7 +123,10 @@ void KernelFiles::add_file(const Path& file) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error) || !seen_.insert(file).second) return;
   try {
-    add(file.filename(), read_text(file));
+    const std::string text = read_text(file);
+    add(file.filename(), text);
+    if (std::string rest = without_includes(text); rest.size() != text.size())
+      add(file.filename(), std::move(rest));
   } catch (const std::runtime_error&) {
     // The text is recorded all the same, under another name.
   }

@@ -24,6 +24,7 @@ class KernelFiles {
   // Adds the files under the folder that may hold OpenCL C, the nearest first, up to a limit.
   void search(const Path& folder);
   void add(const std::string& file_name, std::string text);
+  bool has_name(const std::string& file_name) const { return names_.contains(file_name); }
 
   // `strings` are those of clCreateProgramWithSource, and `defines` those of all of them in a row.
   // With `keep_lines`, the parts have every line of the text, so that __LINE__ stays right.
@@ -41,6 +42,7 @@ class KernelFiles {
   std::vector<Match> find_files(std::string_view text, const std::set<size_t>& string_starts) const;
 
   std::set<Path> seen_;
+  std::set<std::string> names_;
   std::multimap<std::string, TextPart, std::less<>>
       files_;  // by their first bytes that are not blank
 };

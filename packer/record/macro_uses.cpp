@@ -71,6 +71,17 @@ Strings likely_constants(std::string_view code, const std::vector<sdk::NamedOpti
   return names;
 }
 
+bool follows_tuner(const std::vector<sdk::NamedOptions>& variants,
+                   const std::vector<sdk::NamedOptions>& tried) {
+  const auto was_tried = [&](const sdk::NamedOptions& own) {
+    return std::ranges::any_of(tried, [&](const sdk::NamedOptions& one) {
+      return one.size() > 1 && std::ranges::includes(own, one);
+    });
+  };
+  return tried.size() >= std::max<size_t>(4, 2 * variants.size()) &&
+         std::ranges::all_of(variants, was_tried);
+}
+
 std::optional<std::string> macro_that_crosses(const std::vector<CompiledText>& objects) {
   NameSet from_options;
   for (const CompiledText& object : objects) {

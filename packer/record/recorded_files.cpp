@@ -8,9 +8,10 @@
 namespace clpack::packer {
 namespace {
 
-// The packer finds such a header where the application did.
-bool stays_in_place(const RecordedHeaders::value_type& header) {
-  return Path(header.name).is_absolute();
+// A header with an absolute path is stored under that path in the include folder, where the packer
+// looks first.
+Path place_in(const Path& folder, const RecordedHeaders::value_type& header) {
+  return folder / Path(header.name).relative_path();
 }
 
 // Sources that differ in their blank lines are kept apart, since __LINE__ may tell.
@@ -68,13 +69,11 @@ std::string RecordedFiles::add_headers(const RecordedHeaders& headers) {
 
   const auto holds_all = [&](const std::string& top) {
     return std::ranges::all_of(headers, [&](const auto& header) {
-      return stays_in_place(header) || can_hold(Path(top + below) / header.name, header.text);
+      return can_hold(place_in(top + below, header), header.text);
     });
   };
   const std::string folder = first_free_name("include", holds_all) + below;
-  for (const auto& header : headers) {
-    if (!stays_in_place(header)) add(Path(folder) / header.name, header.text);
-  }
+  for (const auto& header : headers) add(place_in(folder, header), header.text);
   return include_folders_.emplace_back(folder);
 }
 
@@ -84,15 +83,14 @@ std::optional<std::string> RecordedFiles::extend_headers(const ProgramSettings& 
   for (const std::string& source : program.sources) folders.push_back(Path(source).parent_path());
   folders.insert(folders.end(), program.include_folders.begin(), program.include_folders.end());
   for (const auto& header : headers) {
-    if (stays_in_place(header)) continue;
     const auto has_it = [&](const Path& folder) {
-      return text_of(folder / header.name).has_value();
+      return text_of(place_in(folder, header)).has_value();
     };
     if (const auto found = std::ranges::find_if(folders, has_it); found != folders.end()) {
-      if (!can_hold(*found / header.name, header.text)) return header.name;
+      if (!can_hold(place_in(*found, header), header.text)) return header.name;
       continue;
     }
-    const Path place = (folders.back() / header.name).lexically_normal();
+    const Path place = place_in(folders.back(), header).lexically_normal();
     const bool is_inside = place.is_relative() && *place.begin() != "..";
     if (!is_inside || sdk::has_stand_in(header.text)) return header.name;
     add(place, header.text);

@@ -75,6 +75,15 @@ BuildRequest request_for_all(const layer::RecordedProgram& built,
   return *request;
 }
 
+// A maker's own flag, such as -cl-nv-verbose, makes a variant one for that maker's target alone.
+std::string targets_line(const std::string& options) {
+  for (const std::string& flag : sdk::parse_options(options).flags) {
+    if (flag.starts_with("-cl-nv-")) return "targets = [\"nvidia\"]\n";
+    if (flag.starts_with("-cl-intel-")) return "targets = [\"intel\"]\n";
+  }
+  return "";
+}
+
 // Found for each program, since one variant that does not parse would cost the whole manifest.
 void check_manifest_takes(const std::string& options) {
   const std::string written = sdk::format_options(sdk::name_options(sdk::parse_options(options)));
@@ -177,7 +186,7 @@ void Recording::add(const layer::RecordedProgram& built, const KernelFiles& file
       return !sdk::are_same_layout(sdk::line_layout(text_of(*program)), layout);
     });
   }
-  if (programs.empty()) programs.push_back(&add_program(built, parts, headers));
+  if (programs.empty()) programs.push_back(&add_program(built, parts, headers, files));
   Program& first = *programs[0];
   if (const auto header = files_.extend_headers(first.settings, headers)) {
     fail("it has the text of the program '{}' but another {}, and a pack cannot tell them apart",
@@ -196,7 +205,8 @@ void Recording::add(const BuildRequest& request) {
 
 Recording::Program& Recording::add_program(const layer::RecordedProgram& built,
                                            const std::vector<TextPart>& parts,
-                                           const RecordedHeaders& headers) {
+                                           const RecordedHeaders& headers,
+                                           const KernelFiles& files) {
   const auto is_stand_in = [](const auto& one) { return sdk::has_stand_in(one.text); };
   if (std::ranges::any_of(parts, is_stand_in) || std::ranges::any_of(headers, is_stand_in)) {
     fail(
@@ -211,8 +221,14 @@ Recording::Program& Recording::add_program(const layer::RecordedProgram& built,
                                 [&](const auto& one) { return one.settings.name == name; });
   });
   for (const auto& [text, file_name] : parts) {
-    settings.sources.push_back(
-        files_.add_source(file_name.empty() ? settings.name + ".cl" : file_name, text));
+    // Stand-ins are shipped by name, so a text from no file must not pass for one of the files.
+    const auto is_in_text = [&own = text](const auto& kernel) {
+      return sdk::contains(own, kernel);
+    };
+    const bool has_kernel = parts.size() == 1 || std::ranges::any_of(built.kernels, is_in_text);
+    const std::string own_name =
+        settings.name + (has_kernel && !files.has_name(settings.name + ".cl") ? ".cl" : "-text.cl");
+    settings.sources.push_back(files_.add_source(file_name.empty() ? own_name : file_name, text));
     program.texts.add(sdk::NormalText(text).as_file());
   }
   if (!headers.empty()) settings.include_folders = {files_.add_headers(headers)};
@@ -285,6 +301,7 @@ std::string Recording::manifest_text() const {
     }
     for (const std::string& options : program.added) {
       text += fmt::format("\n[[programs.{}.variant]]\noptions = {}\n", key, toml_string(options));
+      text += targets_line(options);
     }
   }
   try {
@@ -308,6 +325,17 @@ Strings Recording::advice() const {
       lines.push_back(fmt::format(
           "The application asks for the argument names of '{}': give it argument_info = true.",
           name));
+    }
+    const auto is_its_tuner = [&](const Program& other) {
+      return !other.settings.variants_of && !(program.added.empty() && other.added.empty()) &&
+             follows_tuner(program.variants, other.variants);
+    };
+    if (const auto tuner = std::ranges::find_if(programs_, is_its_tuner);
+        tuner != programs_.end() && !program.settings.variants_of) {
+      lines.push_back(fmt::format(
+          "'{}' was built with options that '{}' has tried, as after a tuner, and another machine "
+          "may have another winner. Under [programs.{}], add: variants_of = {}",
+          name, tuner->settings.name, toml_key(name), toml_string(tuner->settings.name)));
     }
     const Strings constants = program.added.empty() ? Strings() : constants_for(program);
     if (constants.empty()) continue;

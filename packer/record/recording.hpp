@@ -42,7 +42,7 @@ class Recording {
   std::vector<TextPart> known_parts(const sdk::Fingerprint& text) const;
   std::vector<Program*> programs_with(const sdk::Fingerprint& text);
   Program& add_program(const layer::RecordedProgram& built, const std::vector<TextPart>& parts,
-                       const RecordedHeaders& headers);
+                       const RecordedHeaders& headers, const KernelFiles& files);
   void add_variant(const std::vector<Program*>& programs, const std::string& options);
   std::string text_of(const Program& program) const;
   Strings constants_for(const Program& program) const;

@@ -13,6 +13,8 @@ namespace {
 
 constexpr const char* kLayersVariable = "OPENCL_LAYERS";
 
+bool is_commands_drop_in = false;
+
 struct LayerRequest {
   std::mutex mutex;
   std::string library;  // empty unless it is in OPENCL_LAYERS
@@ -50,6 +52,13 @@ void withdraw_layer_request() {
   change_environment(
       {{kLayersVariable, others.empty() ? std::nullopt : std::optional(join(others, separator))}});
 }
+
+bool yields_to_command() {
+  static const bool is_under_command = !environment_variable(kCommandVariable).empty();
+  return is_under_command && !is_commands_drop_in;
+}
+
+void become_commands_drop_in() { is_commands_drop_in = true; }
 
 cl_int layer_info(cl_uint name, size_t size, void* value, size_t* needed) {
   // From cl_layer.h, which older OpenCL headers lack.

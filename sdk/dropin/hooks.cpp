@@ -51,7 +51,8 @@ cl_program CL_API_CALL create_with_source(cl_context context, cl_uint count, con
     const std::vector<std::string_view> parts = source_strings(count, strings, lengths);
     const std::string joined = parts.size() == 1 ? "" : join(parts, "");
     const std::string_view text = parts.size() == 1 ? parts[0] : joined;
-    auto defines = text.empty() ? std::nullopt : recognise_for_the_packs(text);
+    auto defines =
+        text.empty() || yields_to_command() ? std::nullopt : recognise_for_the_packs(text);
     if (!defines) return next().clCreateProgramWithSource(context, count, strings, lengths, error);
     return Program::from_text(context, std::string(text), std::move(*defines))->handle();
   });
@@ -68,7 +69,7 @@ cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint count,
       auto build = DeviceBuild::from_binary(devices[i], text_of({binaries[i], sizes[i]}));
       if (build) builds.push_back(std::move(*build));
     }
-    if (builds.empty()) {
+    if (builds.empty() || yields_to_command()) {
       return next().clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses,
                                               error);
     }

@@ -45,13 +45,17 @@ class WorkerRun {
 
 }  // namespace
 
-std::vector<sdk::Device> local_devices() {
-  static const std::vector<sdk::Device> kDevices = [] {
+const std::string& local_device_list() {
+  static const std::string kList = [] {
     const WorkerRun worker;
     worker.start({"devices"});
-    return parse_device_list(read_text(worker / "devices"), "the list of this machine's devices");
+    return read_text(worker / "devices");
   }();
-  return kDevices;
+  return kList;
+}
+
+std::vector<sdk::Device> local_devices() {
+  return parse_device_list(local_device_list(), "the list of this machine's devices");
 }
 
 Bytes build_on_driver(const sdk::Device& device, const DriverRequest& request) {

@@ -17,6 +17,7 @@ class DriverRefusal : public Error {
 };
 
 std::vector<sdk::Device> local_devices();
+const std::string& local_device_list();  // as `clpack devices --json` prints it
 
 struct DriverRequest {
   // Text is translated SPIR-V, or a MacroProbe's source. A vendor's source never goes to a driver.

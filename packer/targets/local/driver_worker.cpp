@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "packer/support/device_answers.hpp"
 #include "packer/support/device_json.hpp"
 #include "packer/support/files.hpp"
 #include "packer/targets/local/driver_client.hpp"
@@ -60,21 +61,20 @@ std::string list_driver_kernels(cl_program program) {
   return list;
 }
 
-std::vector<sdk::Device> identify_all_devices() {
-  std::vector<sdk::Device> devices;
+std::vector<cl_device_id> devices_if_any() {
   try {
-    for (cl_device_id id : sdk::all_devices()) devices.push_back(sdk::identify(id));
+    return sdk::all_devices();
   } catch (const sdk::Failure& failure) {
     if (failure.status() != CLPACK_ERROR_NO_OPENCL) throw;
+    return {};
   }
-  return devices;
 }
 
 void serve_driver_request(const std::vector<std::string>& arguments) {
   const Path folder = arguments[0];
   const std::string& verb = arguments[1];
   if (verb == "devices") {
-    write_scratch(folder / "devices", format_device_list(identify_all_devices()));
+    write_scratch(folder / "devices", format_devices_with_answers(devices_if_any()));
     return;
   }
   const WorkerSession session(folder, static_cast<sdk::InputKind>(std::stoi(arguments.at(2))));
