@@ -33,6 +33,17 @@ function(_clpack_add_objects objects)
                         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
+# An installed target finds a shared libclpack in its own folder, as on Windows. This runs at the
+# end of a CMakeLists.txt, so that it adds to the run paths that the product has set.
+function(_clpack_look_beside target)
+  get_target_property(type clpack::clpack TYPE)
+  if(type STREQUAL "SHARED_LIBRARY" AND APPLE)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH @loader_path)
+  elseif(type STREQUAL "SHARED_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  endif()
+endfunction()
+
 # Links the target to the SDK, and gives it a <clpack/embedded.h> that later calls add to.
 function(_clpack_prepare_target target)
   if(NOT TARGET ${target})
@@ -53,6 +64,8 @@ function(_clpack_prepare_target target)
   target_include_directories(${target} SYSTEM PRIVATE "${folder}")
   file(GENERATE OUTPUT "${folder}/clpack/embedded.h"
        INPUT "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded/embedded.h.in" TARGET ${target})
+
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL _clpack_look_beside [[${target}]])")
 
   # target_link_libraries would force its keyword form, or its plain one, on the product.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES clpack::clpack)
@@ -116,15 +129,54 @@ function(_clpack_link_as_layer executable)
   endif()
 endfunction()
 
-# Makes the target answer its own OpenCL calls from an embedded pack: see <clpack/drop_in.h>.
+# Writes the function that opens a pack for the drop-in. It reads the arguments of clpack_add_pack.
+function(_clpack_add_opener name target)
+  string(MAKE_C_IDENTIFIER "${name}" identifier)
+  list(TRANSFORM arg_OPEN_FLAGS PREPEND CLPACK_OPEN_)
+  string(JOIN "|" flags 0 ${arg_OPEN_FLAGS})
+  set(provider NULL)
+  set(declare_provider "")
+  if(DEFINED arg_KEY_PROVIDER)
+    set(provider ${arg_KEY_PROVIDER})
+    set(declare_provider
+        "CLPACK_C_LINKAGE clpack_status ${provider}(void*, const clpack_wrapped_key*, uint8_t*);")
+  endif()
+  set(open "clpack_open_embedded_${identifier}(")
+  if(DEFINED arg_PACK_FILE)
+    string(REGEX REPLACE "[\"\\\\?]" "\\\\\\0" quoted "${arg_PACK_FILE}")
+    set(open "clpack_open_beside(open_${identifier}, \"${quoted}\", ")
+  endif()
+  get_target_property(folder ${target} CLPACK_HEADERS)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded/opener.h.in"
+                 "${folder}/${identifier}.opener.h" @ONLY)
+  set_property(TARGET ${target} APPEND PROPERTY CLPACK_DROP_INS ${identifier})
+  set_property(TARGET ${target} APPEND PROPERTY CLPACK_DROP_IN_FLAGS "(${flags})")
+  set_property(TARGET ${target} APPEND_STRING PROPERTY CLPACK_OPENERS
+               "#include <clpack/embedded/${identifier}.opener.h>\n")
+endfunction()
+
+# So that the target runs from the build folder. A pack that is elsewhere is the product's to place.
+function(_clpack_copy_pack_beside name pack target path)
+  if(IS_ABSOLUTE "${path}" OR path MATCHES "^~/")
+    return()
+  endif()
+  set(copy ${target}_${name}_clpack_copy)
+  add_custom_target(${copy} VERBATIM
+                    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${pack}"
+                            "$<TARGET_FILE_DIR:${target}>/${path}")
+  add_dependencies(${copy} ${name}_clpack)
+  add_dependencies(${target} ${copy})
+endfunction()
+
+# Makes the target answer its own OpenCL calls from a pack: see <clpack/drop_in.h>.
 function(_clpack_drop_in name target)
+  _clpack_prepare_target(${target})
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "STATIC_LIBRARY")
     message(FATAL_ERROR "clpack_add_pack: a linker may leave DROP_IN out of a static library. Embed "
                         "${name} in the executable or shared library that links ${target}.")
   endif()
-  string(MAKE_C_IDENTIFIER "${name}" identifier)
-  set_property(TARGET ${target} APPEND PROPERTY CLPACK_DROP_INS ${identifier})
+  _clpack_add_opener(${name} ${target})
   set(objects ${target}_clpack_drop_in)
   if(TARGET ${objects})
     return()

@@ -25,9 +25,22 @@ function(_clpack_copy_prebuilt target files copies)
                     COMMENT "Taking ${target} from CLPACK_PREBUILT" VERBATIM)
 endfunction()
 
+# It reads the arguments of clpack_add_pack, its caller.
 function(_clpack_use_prebuilt_pack name pack)
-  _clpack_find_prebuilt(file ${name}.clpack "pack MANIFEST --sign KEY --to KEY -o ${name}.clpack")
+  set(command "pack MANIFEST --sign KEY --to KEY -o ${name}.clpack --sums ${name}.sums")
+  _clpack_find_prebuilt(file ${name}.clpack "${command}")
   _clpack_copy_prebuilt(${name}_clpack "${file}" "${pack}")
+  cmake_path(ABSOLUTE_PATH arg_MANIFEST NORMALIZE)
+  cmake_path(REPLACE_EXTENSION file LAST_ONLY sums OUTPUT_VARIABLE sums)
+  if(EXISTS "${sums}")
+    add_custom_target(${name}_clpack_check VERBATIM
+                      COMMAND "${CMAKE_COMMAND}" "-Dsums=${sums}" "-Dmanifest=${arg_MANIFEST}" -P
+                              "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded/check_sums.cmake")
+    add_dependencies(${name}_clpack ${name}_clpack_check)
+  elseif(EXISTS "${arg_MANIFEST}")
+    message(WARNING "Without ${sums}, nothing notices a pack that is older than its kernels. On "
+                    "Linux, make both with: clpack ${command}")
+  endif()
 endfunction()
 
 # The function is renamed, since one executable may hold the keys of several targets.

@@ -20,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VERSION = re.findall(r"project\(clpack VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
 LIBRARY = {"win32": "clpack.dll", "darwin": "libclpack.1.dylib"}.get(sys.platform, "libclpack.so.1")
+LAYER = "libclpack-python-layer.so"
 TAG = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
 DIST_INFO = f"clpack-{VERSION}.dist-info"
 METADATA = f"""\
@@ -34,14 +35,22 @@ Requires-Dist: pyopencl; extra == "pyopencl"
 WHEEL = f"Wheel-Version: 1.0\nGenerator: clpack\nRoot-Is-Purelib: false\nTag: {TAG}\n"
 
 
-def build_library() -> bytes:
+def libraries_beside(library: Path) -> dict[str, bytes]:
+    """libclpack, and on Linux the layer for clpack.drop_in(), by their paths in the wheel."""
+    layers = {f"clpack/{LAYER}": path.read_bytes() for path in library.parent.glob(LAYER)}
+    return {f"clpack/{LIBRARY}": library.read_bytes()} | layers
+
+
+def build_libraries() -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
-        off = [f"-D{name}=OFF" for name in ("CLPACK_BUILD_PACKER", "BUILD_TESTING")]
+        off = [
+            f"-D{name}=OFF" for name in ("CLPACK_BUILD_PACKER", "CLPACK_INSTALL", "BUILD_TESTING")
+        ]
         flags = ["-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_UNITY_BUILD=ON", *off]
         subprocess.run(["cmake", "-S", ROOT, "-B", folder, *flags], check=True)
-        how = ["--config", "Release", "--target", "clpack", "--parallel", str(os.cpu_count() or 1)]
+        how = ["--config", "Release", "--parallel", str(os.cpu_count() or 1)]
         subprocess.run(["cmake", "--build", folder, *how], check=True)
-        return next(Path(folder).rglob(LIBRARY)).read_bytes()
+        return libraries_beside(next(Path(folder).rglob(LIBRARY)))
 
 
 def record_line(name: str, contents: bytes) -> str:
@@ -58,7 +67,7 @@ def build_wheel(
     package = ROOT / "python/clpack"
     sources = [*sorted(package.glob("*.py")), package / "py.typed"]
     files = {f"clpack/{path.name}": path.read_bytes() for path in sources}
-    files[f"clpack/{LIBRARY}"] = Path(built).read_bytes() if built else build_library()
+    files |= libraries_beside(Path(built)) if built else build_libraries()
     files[f"{DIST_INFO}/METADATA"] = METADATA.encode()
     files[f"{DIST_INFO}/WHEEL"] = WHEEL.encode()
     record = "".join(record_line(*item) for item in files.items()) + f"{DIST_INFO}/RECORD,,\n"

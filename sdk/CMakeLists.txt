@@ -99,6 +99,18 @@ elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
                       "SHELL:-Xlinker --version-script -Xlinker \"${exports}\""
                       -Wl,-O1,--gc-sections,--as-needed,-Bsymbolic)
   set_target_properties(clpack PROPERTIES LINK_DEPENDS ${exports})
+  if(NOT CLPACK_SELF_CONTAINED)
+    # A product may ship libcrypto and libzstd beside it.
+    set_property(TARGET clpack APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  endif()
+
+  add_library(clpack-python-layer MODULE ${PROJECT_SOURCE_DIR}/python/layer.cpp)
+  target_link_libraries(clpack-python-layer PRIVATE clpack)
+  target_compile_definitions(clpack-python-layer PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  set_target_properties(clpack-python-layer PROPERTIES SKIP_BUILD_RPATH ON)
+  if(CLPACK_INSTALL)
+    install(TARGETS clpack-python-layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT development)
+  endif()
 elseif(APPLE)
   target_link_options(clpack PRIVATE "LINKER:-exported_symbol,_clpack_*" LINKER:-dead_strip)
 endif()

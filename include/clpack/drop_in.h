@@ -39,6 +39,15 @@ CLPACK_API clpack_status clpack_drop_in_named(const char* name, clpack_opener op
 /* The same for a pack with no name and no flags. */
 CLPACK_API clpack_status clpack_drop_in(clpack_opener open, clpack_hook layer);
 
+/* The same for a pack that is open, and that the caller never closes. */
+CLPACK_API clpack_status clpack_drop_in_open(const clpack_pack* pack, clpack_hook layer);
+
+/* clpack_open_file, for a `path` that starts at the folder of the executable or library that holds
+ * `opener`. */
+CLPACK_API clpack_status clpack_open_beside(clpack_opener opener, const char* path,
+                                            const clpack_keys* keys,
+                                            const clpack_open_options* options, clpack_pack** pack);
+
 /* The drop-in's dispatch table. The calls that it leaves alone are null. */
 CLPACK_API const clpack_hook* clpack_drop_in_hooks(void);
 

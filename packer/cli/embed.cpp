@@ -1,12 +1,18 @@
-// `clpack embed`: source, in C or Python, that holds keys. The C is valid as C99 and as C++.
+// `clpack embed`: source, in C or Python, that holds keys and perhaps a pack.
+// The C is valid as C99 and as C++.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <memory>
 
+#include "packer/build/depfile.hpp"
 #include "packer/cli/commands.hpp"
-#include "packer/cli/shared_options.hpp"
+#include "packer/cli/embedded_pack.hpp"
+#include "packer/cli/output.hpp"
+#include "packer/cli/pack.hpp"
+#include "packer/support/files.hpp"
+#include "packer/support/process.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -72,28 +78,90 @@ void check_function_name(const std::string& name) {
 
 struct EmbedOptions {
   EmbeddingOptions embedding;
+  PackOptions packing;
+  std::string manifest;
+  std::string pack;
   std::string function;
   std::string output;
+  std::string depfile;
+  bool drop_in = false;
+
+  bool is_python() const { return Path(output).extension() == ".py"; }
+  bool has_pack() const { return !manifest.empty() || !pack.empty(); }
 };
 
-void embed_keys(const EmbedOptions& options) {
+void check_embed_usage(const EmbedOptions& options) {
+  check_function_name(options.function);
+  if (!options.manifest.empty() && !options.pack.empty()) {
+    throw UsageError("give only one of --manifest and --pack");
+  }
+  if (options.manifest.empty() != options.packing.writing.recipients.empty()) {
+    throw UsageError("--manifest and --to go together");
+  }
+  if (options.drop_in && options.is_python()) throw UsageError("in Python, call clpack.drop_in");
+  if (options.drop_in && (!options.has_pack() || options.embedding.keys.product_keys.empty())) {
+    throw UsageError("--drop-in needs --key, and --manifest or --pack");
+  }
+}
+
+// Adds the files that it reads to `inputs`.
+Bytes pack_to_embed(const EmbedOptions& options, std::vector<Path>& inputs) {
+  constexpr uintmax_t kLargestPack = 256 << 20;  // a compiler needs several times that in memory
+  const ScratchFolder scratch;
+  Path file = options.pack;
+  if (file.empty()) {
+    PackOptions packing = options.packing;
+    packing.manifest = options.manifest;
+    packing.writing.output = file = scratch / "embedded.clpack";
+    std::ranges::copy(run_pack(packing, options.output), std::back_inserter(inputs));
+  } else {
+    inputs.push_back(file);
+  }
+  // A product whose keys do not open its own pack must not get built. With a provider or a
+  // license, the key that does is elsewhere.
+  ReadingOptions keys = options.embedding.keys;
+  keys.licenses.clear();
+  const sdk::SignedPack pack{sdk::PackSource(file), keys.key_ring()};
+  if (pack.size() > kLargestPack) fail("a pack over 256 MiB cannot be embedded: ship it as a file");
+  pack.verify_blobs();
+  if (!keys.product_keys.empty() && keys.issuers.empty()) {
+    const sdk::PackReader reader = keys.open(file);
+    if (options.drop_in) require_texts(reader, "the pack");
+  }
+  return read_bytes(file);
+}
+
+void run_embed(const EmbedOptions& options) {
+  check_embed_usage(options);
   const std::string& function = options.function;
-  const Path output = options.output;
-  check_function_name(function);
   const ReadingOptions& keys = options.embedding.keys;
+  std::vector<Path> inputs;
   for (const Strings* files : {&keys.signers, &keys.product_keys, &keys.issuers}) {
     for (const std::string& file : *files) {
       std::error_code no_output_yet;
-      if (std::filesystem::equivalent(file, output, no_output_yet)) {
-        fail("the output {} is one of the keys", output.string());
+      if (equivalent(inputs.emplace_back(file), options.output, no_output_yet)) {
+        fail("the output {} is one of the keys", options.output);
       }
     }
   }
-  const std::string source =
-      fmt::format(fmt::runtime(output.extension() == ".py" ? kEmbeddedPython : kEmbeddedSource),
+  std::string source =
+      fmt::format(fmt::runtime(options.is_python() ? kEmbeddedPython : kEmbeddedSource),
                   fmt::arg("masked", number_list(options.embedding.masked_keys())),
-                  fmt::arg("function", function));
-  sdk::OutputFile file(output, sdk::OutputFile::Access::kOwner);
+                  fmt::arg("function", options.has_pack() ? function + "_keys" : function));
+  if (options.has_pack()) {
+    const Bytes pack = pack_to_embed(options, inputs);
+    source += options.is_python() ? pack_as_python(pack, function)
+                                  : pack_as_c(pack, function, options.drop_in);
+  }
+  check_output(options.output, inputs);
+  if (!options.depfile.empty()) {
+    check_output(options.depfile, inputs);
+    // An empty rule for each input keeps Make going after a header is deleted.
+    std::string rules = format_depfile(options.output, inputs);
+    for (const Path& input : inputs) rules += format_depfile(input, {});
+    write_output(options.depfile, rules, sdk::OutputFile::Existing::kReplace);
+  }
+  sdk::OutputFile file(options.output, sdk::OutputFile::Access::kOwner);
   file.write_at(0, sdk::bytes_of(source));
   file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
 }
@@ -102,21 +170,34 @@ void embed_keys(const EmbedOptions& options) {
 
 Subcommand embed_command() {
   const auto options = std::make_shared<EmbedOptions>();
+  const std::vector<Parameter> own = {
+      options->embedding.keys.trust_parameter(),
+      {"--key", "FILE", "A product key; none if a key provider holds it",
+       &options->embedding.keys.product_keys},
+      {"--function", "NAME", "The function to define", &options->function, kRequired},
+      {"-o,--output", "FILE", "The source file to write", &options->output, kRequired},
+      {"--pack", "FILE", "Include this pack", &options->pack},
+      {"--manifest", "FILE", "Pack this manifest, and include the pack", &options->manifest},
+      {"--drop-in", "", "Answer the product's own OpenCL calls from the pack", &options->drop_in},
+      {"--depfile", "FILE", "List the files that were read, for Make or Ninja", &options->depfile},
+      {"--to", "FILE", "With --manifest: a product's public key",
+       &options->packing.writing.recipients},
+  };
   return {
       "embed",
-      "Write C or Python source that puts keys into a product",
+      "Write C or Python source that puts keys, and a pack, into a product",
       "The file defines `clpack_status NAME(clpack_keys** keys)`, which is clpack_keys_create with "
-      "these keys already added. They are masked, which stops a search of the "
-      "executable and no more. In CMake, clpack_embed_keys runs this for you. An output "
-      "that ends in .py defines `NAME()`, which gives a clpack.Keys.",
-      {"clpack embed --trust acme.sign.pub --key acme.product.pem --function acme_keys -o keys.c"},
-      joined({options->embedding.keys.trust_parameter(),
-              {"--key", "FILE", "A product key; none if a key provider holds it",
-               &options->embedding.keys.product_keys},
-              {"--function", "NAME", "The function to define", &options->function, kRequired},
-              {"-o,--output", "FILE", "The source file to write", &options->output, kRequired}},
-             options->embedding.license_parameters()),
-      [options] { embed_keys(*options); }};
+      "these keys already added. They are masked, which stops a search of the executable and no "
+      "more. With a pack, that function is NAME_keys, and `NAME(keys, options, &pack)` opens the "
+      "pack; null keys are the embedded ones. --manifest takes the options of `clpack pack`. An "
+      "output that ends in .py gets the same functions in Python.",
+      {"clpack embed --trust acme.sign.pub --key acme.product.pem --function acme_keys -o keys.c",
+       "clpack embed --pack app.clpack --trust acme.sign.pub --key acme.product.pem --drop-in "
+       "--function open_kernels -o kernels.c"},
+      joined(
+          joined(own, options->packing.writing.signing.parameters()),
+          joined(options->packing.building_parameters(), options->embedding.license_parameters())),
+      [options] { run_embed(*options); }};
 }
 
 }  // namespace clpack::packer

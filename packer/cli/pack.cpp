@@ -1,3 +1,5 @@
+#include "packer/cli/pack.hpp"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -6,29 +8,14 @@
 #include "packer/build/summary.hpp"
 #include "packer/cli/commands.hpp"
 #include "packer/cli/output.hpp"
-#include "packer/cli/shared_options.hpp"
+#include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"
 #include "packer/support/process.hpp"
 #include "packer/targets/kinds.hpp"
-#include "sdk/base/parallel.hpp"
+#include "sdk/crypto/primitives.hpp"
 
 namespace clpack::packer {
 namespace {
-
-struct PackOptions {
-  std::string manifest = "clpack.toml";
-  WritingOptions writing;
-  std::vector<std::string> targets;
-  std::string depfile;
-  std::string cache;
-  uint32_t cache_megabytes = 4096;
-  uint32_t jobs = static_cast<uint32_t>(sdk::core_count());
-  uint32_t timeout = 600;
-  bool no_cache = false;
-  bool development = false;
-  bool strict = false;
-  bool quiet = false;
-};
 
 // One line of a terminal that is written over, and is gone at the end.
 class StatusLine {
@@ -81,7 +68,21 @@ void print_pack_summary(const std::string& output, const BuildResult& built, uin
              describe_coverage(built.contents) + describe_notes(built));
 }
 
-void run_pack(const PackOptions& options) {
+// As sha256sum writes them, but without the carriage returns of a text, which git may add or drop.
+std::string format_sums(const Path& root, const std::vector<Path>& inputs) {
+  std::string lines;
+  for (const Path& input : inputs) {
+    std::string contents = read_text(input);
+    if (contents.find('\0') == std::string::npos) std::erase(contents, '\r');
+    lines += fmt::format("{}  {}\n", sdk::to_hex(sdk::sha256(sdk::bytes_of(contents))),
+                         relative(input, root).generic_string());
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Path> run_pack(const PackOptions& options, const std::string& name) {
   options.writing.check_usage();
   const Strings targets = checked_targets(options.targets);
   set_default_timeout(std::chrono::seconds(options.timeout));
@@ -92,6 +93,8 @@ void run_pack(const PackOptions& options) {
   const std::vector<Path> inputs = plan.files();
   check_output(destination.output, inputs);
   if (!options.depfile.empty()) check_output(options.depfile, inputs);
+  if (!options.sums.empty()) check_output(options.sums, inputs);
+  const std::string sums = options.sums.empty() ? "" : format_sums(manifest.root(), inputs);
 
   const std::unique_ptr<BuildCache> cache = open_build_cache(options);
   const ScratchFolder spool;
@@ -113,28 +116,34 @@ void run_pack(const PackOptions& options) {
     status.show("Compressing and signing ");
     size = seal(built.contents, destination, sealing);
   }
+  if (!options.sums.empty()) write_output(options.sums, sums, sdk::OutputFile::Existing::kReplace);
   for (const std::string& warning : describe_source_errors(built)) print_warning(warning);
-  if (!options.quiet) print_pack_summary(options.writing.output, built, size);
+  if (!options.quiet) print_pack_summary(name, built, size);
+  return inputs;
 }
 
-}  // namespace
+std::vector<Parameter> PackOptions::building_parameters() {
+  return {
+      {"--target", "TARGET", "Build this target, in place of the manifest's", &targets},
+      {"-j,--jobs", "N", "Compile this many at once (one for each core)", &jobs},
+      {"--timeout", "SECONDS", fmt::format("How long one compiler may run ({})", timeout),
+       &timeout},
+      {"--cache", "DIR", "Keep the build cache here (~/.cache)", &cache},
+      {"--cache-limit", "MIB", fmt::format("The build cache's size ({})", cache_megabytes),
+       &cache_megabytes},
+      {"--no-cache", "", "Neither read nor write the build cache", &no_cache},
+      {"--development", "", "Mark the pack as made with throw-away keys", &development},
+      {"--strict", "", "Fail if the source does not compile for some devices", &strict},
+      {"-q,--quiet", "", "Print only warnings and errors", &quiet},
+  };
+}
 
 Subcommand pack_command() {
   const auto options = std::make_shared<PackOptions>();
   const std::vector<Parameter> own = {
       {"MANIFEST", "FILE", "The manifest (clpack.toml)", &options->manifest},
-      {"--target", "TARGET", "Build this target, in place of the manifest's", &options->targets},
-      {"-j,--jobs", "N", "Compile this many at once (one for each core)", &options->jobs},
-      {"--timeout", "SECONDS", fmt::format("How long one compiler may run ({})", options->timeout),
-       &options->timeout},
-      {"--cache", "DIR", "Keep the build cache here (~/.cache)", &options->cache},
-      {"--cache-limit", "MIB", fmt::format("The build cache's size ({})", options->cache_megabytes),
-       &options->cache_megabytes},
-      {"--no-cache", "", "Neither read nor write the build cache", &options->no_cache},
       {"--depfile", "FILE", "List the files that were read, for Make or Ninja", &options->depfile},
-      {"--development", "", "Mark the pack as made with throw-away keys", &options->development},
-      {"--strict", "", "Fail if the source does not compile for some devices", &options->strict},
-      {"-q,--quiet", "", "Print only warnings and errors", &options->quiet},
+      {"--sums", "FILE", "List their hashes, for CLPACK_PREBUILT", &options->sums},
   };
   return {
       "pack",
@@ -142,12 +151,11 @@ Subcommand pack_command() {
       "Compiles every variant for every target, audits each payload for names from the source, and "
       "writes the pack whole or not at all. It needs only the product's public key. Targets are "
       "spirv, spirv32, local, local:NAME, nvidia:sm_90, ptx:sm_75, amd:gfx1030 and intel:dg2. The "
-      "build "
-      "cache holds compiled code that is not encrypted: do not ship it.",
+      "build cache holds compiled code that is not encrypted: do not ship it.",
       {"clpack pack clpack.toml --sign acme.sign.pem --to acme.product.pub -o app.clpack",
        "clpack pack --target local --sign builder.sign.pem --to acme.product.pub -o part.clpack"},
-      joined(options->writing.parameters(), own),
-      [options] { run_pack(*options); }};
+      joined(joined(options->writing.parameters(), own), options->building_parameters()),
+      [options] { run_pack(*options, options->writing.output); }};
 }
 
 }  // namespace clpack::packer

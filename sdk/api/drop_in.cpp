@@ -3,6 +3,7 @@
 #include "sdk/dropin/as_layer.hpp"
 #include "sdk/dropin/dispatch.hpp"
 #include "sdk/dropin/packs.hpp"
+#include "sdk/platform/product_path.hpp"
 
 namespace sdk = clpack::sdk;
 
@@ -23,6 +24,25 @@ clpack_status clpack_drop_in_named(const char* name, clpack_opener open, uint32_
     if (layer != nullptr) sdk::drop_in::request_layer(layer);
     if ((flags & CLPACK_OPEN_ALLOW_DRIVER_CACHES) == 0) sdk::protect_driver_caches();
   });
+}
+
+clpack_status clpack_drop_in_open(const clpack_pack* pack, clpack_hook layer) {
+  return sdk::guarded([&] {
+    sdk::drop_in::add_pack([open = sdk::required(pack, "pack")] { return open; });
+    if (layer != nullptr) sdk::drop_in::request_layer(layer);
+  });
+}
+
+clpack_status clpack_open_beside(clpack_opener opener, const char* path, const clpack_keys* keys,
+                                 const clpack_open_options* options, clpack_pack** pack) {
+  std::string whole;
+  const clpack_status status = sdk::guarded([&] {
+    sdk::output(pack, "pack");
+    whole = sdk::to_utf8(
+        sdk::product_path(sdk::required(path, "path"),
+                          reinterpret_cast<const void*>(sdk::required(opener, "opener"))));
+  });
+  return status != CLPACK_OK ? status : clpack_open_file(whole.c_str(), keys, options, pack);
 }
 
 const clpack_hook* clpack_drop_in_hooks() { return sdk::drop_in::hook_table(); }

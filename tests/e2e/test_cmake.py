@@ -208,6 +208,8 @@ def test_the_same_calls_embed_what_was_made_elsewhere(sandbox, clpack, keys, pre
         *keys.to_pack,
         "-o",
         prebuilt / "kernels.clpack",
+        "--sums",
+        prebuilt / "kernels.sums",
     )
     embed = ("embed", *keys.to_open, "-o", prebuilt / "app.keys.c", "--function")
     stub = ("stub", product.source / "fractal.cl", "-o", prebuilt / "stand_ins")
@@ -235,7 +237,13 @@ def test_the_same_calls_embed_what_was_made_elsewhere(sandbox, clpack, keys, pre
     product.build()
     assert product.executable.stat().st_mtime_ns == built_at
 
+    kernel = product.source / "fractal.cl"
+    kernel.write_bytes(kernel.read_bytes().replace(b"\n", b"\r\n"))
+    product.build()
     product.set_shade(99)
+    done = product.build(status=None)
+    assert "shade.h has changed since" in " ".join((done.stdout + done.stderr).split())
+    assert done.returncode != 0
     clpack(*pack)
     os.utime(prebuilt / "kernels.clpack", (1, 1))  # an archive keeps its files' old dates
     product.build()

@@ -77,6 +77,7 @@ typedef uint4 wide;
 kernel void late(global float* x);
 kernel void caller(global float* x) { late(x); }
 kernel __attribute__((vec_type_hint(wide))) __attribute__((reqd_work_group_size(4, 1, 1)))
+__attribute__((work_group_size_hint(2, 1, 1)))
 void hinted(global const float* restrict a, constant int* b, local volatile uint* c, const int d,
             read_only image2d_t e, write_only image2d_t f, sampler_t g) { c[0] = 1; }
 kernel void late(global float* x) { x[0] = 2; }

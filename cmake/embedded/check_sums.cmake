@@ -1,0 +1,20 @@
+# Fails if a file that a prebuilt pack was made from has other contents here. `sums` is from
+# `clpack pack --sums`, and its paths start at the folder of `manifest`.
+cmake_policy(VERSION 3.22)
+cmake_path(GET manifest PARENT_PATH folder)
+file(STRINGS "${sums}" lines ENCODING UTF-8)
+foreach(line IN LISTS lines)
+  string(SUBSTRING "${line}" 0 64 packed)
+  string(SUBSTRING "${line}" 66 -1 name)
+  set(path "${folder}/${name}")
+  if(NOT EXISTS "${path}")
+    continue()  # this machine need not have the kernels
+  endif()
+  file(SHA256 "${path}" of_bytes)
+  file(READ "${path}" text)
+  string(REPLACE "\r" "" text "${text}")
+  string(SHA256 of_text "${text}")
+  if(NOT packed STREQUAL of_bytes AND NOT packed STREQUAL of_text)
+    message(FATAL_ERROR "${path} has changed since the pack in CLPACK_PREBUILT was made. Pack again.")
+  endif()
+endforeach()
