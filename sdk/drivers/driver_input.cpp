@@ -21,6 +21,12 @@ bool needs_unlisted_opencl_c_2(const std::vector<std::string_view>& needs, const
          });
 }
 
+// Intel's CPU runtime reads the hints without listing their extension, and its release 2026 needs
+// them. Without one, it runs `for (int i = 0; i <= n; ++i)` on to the end of a whole vector.
+bool takes_wrap_hints(const Device& device) {
+  return device.features.contains(spirv::kWrapHintFeature) || &vendor_of(device) == &kIntelCpu;
+}
+
 }  // namespace
 
 InputKind input_kind_of(schema::Form form) {
@@ -53,9 +59,7 @@ DriverInput spirv_input(Secret module, std::string_view options, const Device& d
   const Compiling& compiling = vendor_of(device).compiling;
   if (compiling.adapt_spirv != nullptr) module = compiling.adapt_spirv(std::move(module), device);
   if (device.is_cpu && !host_has_fma()) spirv::replace_optional_fma_with_mad(module);
-  if (!device.features.contains(spirv::kWrapHintFeature)) {
-    module.truncate(spirv::remove_wrap_hints(module));
-  }
+  if (!takes_wrap_hints(device)) module.truncate(spirv::remove_wrap_hints(module));
   return {InputKind::kSpirv, std::move(module), std::string(options)};
 }
 
