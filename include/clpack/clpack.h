@@ -76,7 +76,8 @@ typedef enum clpack_status {
   CLPACK_ERROR_NO_OPENCL = 34,        /* this machine has no OpenCL loader */
   CLPACK_ERROR_OPENCL = 35,           /* an OpenCL call failed, but not by refusing code */
   CLPACK_ERROR_NO_SUCH_KERNEL = 36,
-  CLPACK_ERROR_TRACED = 37 /* a tool that dumps OpenCL code would see it */
+  CLPACK_ERROR_TRACED = 37, /* a tool that dumps OpenCL code would see it */
+  CLPACK_ERROR_BUILD = 38   /* the text that clpack_build was given does not compile */
 } clpack_status;
 
 /* The constant's own name, such as "CLPACK_ERROR_DAMAGED". Static storage. */
@@ -320,6 +321,20 @@ CLPACK_API clpack_status clpack_load_kernel(const clpack_pack* pack, cl_context 
 /* clReleaseKernel, for a caller that does not link the OpenCL loader itself. */
 CLPACK_API void clpack_release_kernel(cl_kernel kernel);
 
+/* Builds `text`, OpenCL C that calls the pack's libraries, for all of `devices`. The caller
+ * releases
+ * `*program`. The text gets a library where it has its stand-in, or an #include of its source's
+ * file name, which need not be on disk. A text with neither gets all of the pack's libraries.
+ *
+ * `options` (null for none) is as for clBuildProgram; `load_options` may be null; `report` is as
+ * for clpack_load. A text that does not compile gives CLPACK_ERROR_BUILD. The report always has the
+ * build log, with the text's own lines and none of a library's. */
+CLPACK_API clpack_status clpack_build(const clpack_pack* pack, cl_context context,
+                                      const cl_device_id* devices, size_t device_count,
+                                      const char* text, const char* options,
+                                      const clpack_load_options* load_options, cl_program* program,
+                                      clpack_report** report);
+
 /* Fills the local cache for programs that have no native binary here, however long the driver
  * takes: for an installer, or a thread of the product's own. Null `requests` means every variant
  * that the devices can load. Unlike a load, it fails if the cache cannot be written. */
@@ -346,7 +361,7 @@ CLPACK_API clpack_origin clpack_report_origin(const clpack_report* report);
 /* A line for each candidate, fit for a log or a support ticket. Never holds code. */
 CLPACK_API const char* clpack_report_text(const clpack_report* report);
 
-/* Empty without CLPACK_LOAD_KEEP_BUILD_LOG. */
+/* Empty without CLPACK_LOAD_KEEP_BUILD_LOG, except after clpack_build. */
 CLPACK_API const char* clpack_report_build_log(const clpack_report* report);
 
 typedef enum clpack_outcome {

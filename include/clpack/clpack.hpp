@@ -377,6 +377,26 @@ class Pack {
     return loaded;
   }
 
+  // Builds OpenCL C that calls the pack's libraries. An Error's report has the build log.
+  Program build(cl_context context, cl_device_id device, const std::string& text,
+                const std::string& options = {}, const LoadOptions& how = {}) const {
+    return build(context, std::vector<cl_device_id>{device}, text, options, how);
+  }
+
+  Program build(cl_context context, const std::vector<cl_device_id>& devices,
+                const std::string& text, const std::string& options = {},
+                const LoadOptions& how = {}) const {
+    const detail::Batch batch({}, how);
+    cl_program program = nullptr;
+    clpack_report* report = nullptr;
+    const clpack_status status =
+        clpack_build(get(), context, devices.data(), devices.size(), text.c_str(), options.c_str(),
+                     &batch.options, &program, &report);
+    Program built(program, Report(report));
+    detail::check(status, built.report());
+    return built;
+  }
+
   Kernel load_kernel(cl_context context, cl_device_id device, const std::string& program,
                      const std::string& name, const std::string& options = {},
                      const LoadOptions& how = {}) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "packer/manifest/borrowed_variants.hpp"
 #include "packer/manifest/program_keys.hpp"
@@ -63,14 +64,22 @@ std::vector<ProgramSettings> read_programs(const Field& root) {
 
   std::vector<ProgramSettings> programs;
   uint64_t variants = 0;
-  const auto tables = root.find("programs");
-  const std::vector<Field> members = tables ? tables->members() : std::vector<Field>();
-  for (const Field& table : members) {
-    ProgramSettings& program = programs.emplace_back(defaults);
-    program.name = checked_name(table, table.key(), "a program's name");
-    program.place = table.place();
-    read_program_keys(table, program);
-    check_program(table, program);
+  std::vector<Field> members;
+  std::set<std::string> names;
+  for (const auto& [key, read_keys] :
+       {std::pair("programs", &read_program_keys), {"libraries", &read_library_keys}}) {
+    const auto tables = root.find(key);
+    for (const Field& table : tables ? tables->members() : std::vector<Field>()) {
+      ProgramSettings& program = programs.emplace_back(defaults);
+      program.name = checked_name(table, table.key(), "a program's name");
+      if (!names.insert(program.name).second) {
+        table.refuse(fmt::format("'{}' names both a program and a library", program.name));
+      }
+      program.place = table.place();
+      read_keys(table, program);
+      check_program(table, program);
+      members.push_back(table);
+    }
   }
   for (size_t i = 0; i < programs.size(); ++i) {
     const Field& table = members[i];
@@ -102,8 +111,8 @@ Manifest parse_manifest_at(std::string_view text, const Path& shown, const Path&
   check_manifest_size(text.size(), shown);
   const TomlDocument document(text, shown.native());
   const Field root = document.root();
-  root.allow_only(
-      {"product", "release", "interface", "targets", "defaults", "programs", "target", "tools"});
+  root.allow_only({"product", "release", "interface", "targets", "defaults", "programs",
+                   "libraries", "target", "tools"});
 
   Manifest manifest;
   manifest.path = path;

@@ -222,18 +222,47 @@ class Pack(_Handle):
         options: str | Sequence[str] | None = None,
         devices: Sequence[pyopencl.Device] | None = None,
     ) -> tuple[pyopencl.Program, Report]:
+        request = _library.Request(_to_c(name), _option_string(options))
+        return self._make_program(c.clpack_load_batch, context, devices, request, 1)
+
+    def build(
+        self,
+        context: pyopencl.Context,
+        text: str,
+        options: str | Sequence[str] | None = None,
+        devices: Sequence[pyopencl.Device] | None = None,
+    ) -> pyopencl.Program:
+        """Builds OpenCL C that calls the pack's libraries. An Error's message has the build log."""
+        what = _to_c(text), _option_string(options)
+        return self._make_program(c.clpack_build, context, devices, *what)[0]
+
+    def _make_program(
+        self,
+        function: Callable[..., int],
+        context: pyopencl.Context,
+        devices: Sequence[pyopencl.Device] | None,
+        *what: object,
+    ) -> tuple[pyopencl.Program, Report]:
         import pyopencl  # only now, so that a product can open its pack first
 
-        text = options if isinstance(options, str) else " ".join(options or ())
-        request = _library.Request(_to_c(name), _to_c(text))
         ids = [device.int_ptr for device in (context.devices if devices is None else devices)]
         where = context.int_ptr, (c_void_p * len(ids))(*ids), len(ids)
         program, report = _Owned(c.clpack_release_program), _Owned(c.clpack_report_destroy)
         results = byref(program.pointer), byref(report.pointer)
-        _check(c.clpack_load_batch(self._open(), *where, request, 1, None, *results))
+        try:
+            _check(function(self._open(), *where, *what, None, *results))
+        except Error as error:
+            if error.status != "CLPACK_ERROR_BUILD":
+                raise
+            log = _from_c(c.clpack_report_build_log(report))
+            raise Error(error.status, f"the text does not compile:\n{log}") from None
         origin = _from_c(c.clpack_origin_name(c.clpack_report_origin(report)))
         summary = Report(origin, _from_c(c.clpack_report_text(report)))
         return pyopencl.Program.from_int_ptr(program.pointer.value, retain=True), summary
+
+
+def _option_string(options: str | Sequence[str] | None) -> bytes:
+    return _to_c(options if isinstance(options, str) else " ".join(options or ()))
 
 
 def protect_driver_caches() -> None:

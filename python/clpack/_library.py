@@ -79,6 +79,8 @@ def _load() -> ctypes.CDLL:
     declare("variant_options", c_char_p, handle, c_size_t, c_size_t)
     devices, requests = (POINTER(c_void_p), c_size_t), (POINTER(Request), c_size_t)
     declare("load_batch", c_int, handle, c_void_p, *devices, *requests, c_void_p, out, out)
+    declare("build", c_int, handle, c_void_p, *devices, c_char_p, c_char_p, c_void_p, out, out)
+    declare("report_build_log", c_char_p, handle)
     declare("release_program", None, c_void_p)
     declare("origin_name", c_char_p, c_int)
     declare("report_origin", c_int, handle)

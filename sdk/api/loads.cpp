@@ -31,6 +31,13 @@ class LoadCall {
       return loader_.load(request.name, options_of(request), into);
     });
   }
+  ProgramHandle build(const char* text, const char* options, clpack_report** report) const {
+    const clpack_request request{"(a text)", options};
+    return reporting(request, report, [&](Report& into) {
+      return loader_.load_caller(library::read_text(pack_.index(), text, options_of(request)),
+                                 into);
+    });
+  }
   KernelHandle load_kernel(const clpack_request& request, const char* kernel,
                            clpack_report** report) const {
     return reporting(request, report, [&](Report& into) {
@@ -196,6 +203,19 @@ clpack_status clpack_load_batch(const clpack_pack* pack, cl_context context,
       loaded[i].reset(call.load(list[i], reports != nullptr ? &reports[i] : nullptr).release());
     });
     for (size_t i = 0; i < count; ++i) programs[i] = loaded[i].release();
+  });
+}
+
+clpack_status clpack_build(const clpack_pack* pack, cl_context context, const cl_device_id* devices,
+                           size_t device_count, const char* text, const char* options,
+                           const clpack_load_options* load_options, cl_program* program,
+                           clpack_report** report) {
+  return sdk::guarded([&] {
+    if (report != nullptr) *report = nullptr;
+    cl_program& built = sdk::output(program, "program");
+    const sdk::LoadCall call(pack, sdk::required(context, "context"), devices, device_count,
+                             load_options);
+    built = call.build(sdk::required(text, "text"), options, report).release();
   });
 }
 

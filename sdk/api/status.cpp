@@ -71,6 +71,7 @@ const char* clpack_status_name(clpack_status status) {
     CLPACK_NAME(CLPACK_ERROR_OPENCL)
     CLPACK_NAME(CLPACK_ERROR_NO_SUCH_KERNEL)
     CLPACK_NAME(CLPACK_ERROR_TRACED)
+    CLPACK_NAME(CLPACK_ERROR_BUILD)
   }
 #undef CLPACK_NAME
   return "an unknown status";

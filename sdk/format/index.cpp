@@ -56,6 +56,8 @@ void check_program(const schema::Index& index, const Header& header, const schem
     require(constant->type() <= schema::ConstantType::MAX, "I7",
             "it has an unknown type of constant", CLPACK_ERROR_UNSUPPORTED);
   }
+  require(program.library() == nullptr || items(program.texts()).size() == 1, "I15",
+          "a library is not one file");
   const schema::Variant* previous = nullptr;
   for (const schema::Variant* variant : items(program.variants())) {
     require(previous == nullptr || view(previous->options()) < view(variant->options()), "I8",
@@ -66,6 +68,9 @@ void check_program(const schema::Index& index, const Header& header, const schem
             CLPACK_ERROR_LIMIT);
     for (const schema::Entry* entry : items(variant->entries())) {
       check_entry(index, header, constants.size(), *entry);
+      require(program.library() == nullptr ||
+                  index.targets()->Get(entry->target())->form() == schema::Form::Spirv,
+              "I16", "a library has a payload that is not SPIR-V");
     }
   }
 }

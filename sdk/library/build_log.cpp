@@ -22,6 +22,7 @@ bool starts_message(std::string_view line) {
 std::string callers_log(std::string_view log) {
   std::string kept;
   bool is_ours = false;
+  bool has_our_error = false;
   while (!log.empty()) {
     const std::string_view line = take_line(log);
     const size_t place = line.find(kDeclarationsFile);
@@ -29,7 +30,7 @@ std::string callers_log(std::string_view log) {
     if (names_ours || starts_message(line)) is_ours = names_ours;
     if (contains(line, spirv::kPrivateNameStart) || contains(line, spirv::kEntryPointStart)) {
       is_ours = true;
-      if (contains(line, "error")) kept += "error: the compiler refuses a part of a library\n";
+      has_our_error = has_our_error || contains(line, "error");
     } else if (!is_ours) {
       kept += concat(line, '\n');
     } else if (place != std::string_view::npos && contains(line, "error: ")) {
@@ -38,10 +39,10 @@ std::string callers_log(std::string_view log) {
           concat(line.substr(0, place),
                  "a library's declarations:", line.substr(std::min(message, line.size())), '\n');
     } else if (names_ours && contains(line, "error: ")) {
-      kept += "error: the compiler refuses a part of a library\n";
+      has_our_error = true;
     }
   }
-  return kept;
+  return has_our_error ? kept + "error: the compiler refuses a part of a library\n" : kept;
 }
 
 }  // namespace clpack::sdk::library

@@ -61,7 +61,7 @@ void AttemptLog::chose(std::span<const Attempt> rest, bool is_one_kernel) {
 
 void AttemptLog::give_up() const {
   if (is_callers_fault_)
-    fail(CLPACK_ERROR_INVALID_ARGUMENT, "the text does not compile; see the build log.", refusals_);
+    fail(CLPACK_ERROR_BUILD, "the text does not compile; see the build log.", refusals_);
   if (!disk_risk_.empty()) fail(CLPACK_ERROR_DRIVER_CACHE, disk_risk_);
   fail(CLPACK_ERROR_NO_CANDIDATE,
        explain_no_candidate(task_.pack.index(), task_.request, task_.devices.identity), refusals_,

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from generator.kernel import program
+from generator.libraries import SplitComparison
 from generator.runner import Runner, batches
 from support.comparison import TARGETS, Comparison
 from support.machine import ALL_DRIVERS, ROOT
@@ -22,6 +23,7 @@ def parse_arguments():
     add("--origins", nargs="+", choices=TARGETS, default=["spirv"])
     add("--out", type=Path, default=ROOT / "build-generated", help="where failing kernels go")
     add("--reduce", action="store_true", help="shrink each failing kernel before saving it")
+    add("--split", action="store_true", help="pack a part of each as a library for the rest")
     add("--print", action="store_true", help="only print the programs")
     return parser.parse_args()
 
@@ -33,8 +35,9 @@ def main():
             print(program(batch).source)
         return 0
     with tempfile.TemporaryDirectory(prefix="clpack-generated-") as folder:
-        comparison = Comparison(folder)
-        runner = Runner(comparison, arguments.drivers, arguments.origins)
+        comparison = (SplitComparison if arguments.split else Comparison)(folder)
+        origins = ["translated"] if arguments.split else arguments.origins
+        runner = Runner(comparison, arguments.drivers, origins)
         if not runner.routes:
             sys.exit("none of these drivers has any of these origins")
         try:

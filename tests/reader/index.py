@@ -1,4 +1,4 @@
-"""Rules I2 to I14."""
+"""Rules I2 to I16."""
 
 from .flatbuffer import decode_index
 from .rules import require
@@ -24,6 +24,7 @@ def read_index(data, plain_sizes):
         require(len(program.variants) <= 65_536 and len(program.constants) <= 256, "I6", "LIMIT")
         for constant in program.constants:
             require(constant.type < len(ENUMS["ConstantType"]), "I7", "UNSUPPORTED")
+        require(program.library is None or len(program.texts) == 1, "I15")
         previous_options = None
         for variant in program.variants:
             require(previous_options is None or variant.options > previous_options, "I8")
@@ -49,3 +50,4 @@ def check_entry(index, program, entry, plain_sizes):
     for constant, offset in entry.patches:
         require(constant < len(program.constants), "I14")
         require(offset + 16 <= plain_sizes[entry.blob], "I14")
+    require(program.library is None or form == "Spirv", "I16")

@@ -182,6 +182,12 @@ class Host:
         self.progress = [tuple(call) for call in result["progress"]]
         return [Report(**program) for program in result["programs"]]
 
+    def build(self, text, options="", **how):
+        """Builds a text that calls the pack's libraries."""
+        return Report(
+            **self._on_devices("build", pack=self.pack, text=text, options=options, **how)
+        )
+
     def load_kernel(self, name, kernel, options="", **how):
         """The result stands in for a program in run() and release()."""
         fields = {"pack": self.pack, "name": name, "kernel": kernel, "options": options}

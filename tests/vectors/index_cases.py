@@ -219,3 +219,11 @@ def entry_cases():
     yield Vector("I14", "program has no constants", with_entry("Ptx", 0, patches=[(0, 0)]))
     yield Vector("I14", "a byte outside", with_entry("Ptx", 1, patches=[(0, 0), (0, last + 1)]))
     yield Vector("I14", "offset wraps", with_entry("Ptx", 1, patches=[(0, MOST_32 - 7)]))
+
+    names = {"file": "a.cl", "header_file": "a.h", "header": "int f(int);"}
+    library, text = names | {"opening": 1, "line_count": 2}, (1, 2, 3, 4, 5)
+    one_file = program(library=library, texts=[text])
+    yield good("library", with_index(programs=[one_file], kernel_sets=[{"declarations": "x"}]))
+    yield Vector("I15", "no text", with_programs(program(library=library)))
+    yield Vector("I15", "two texts", with_programs(program(library=library, texts=[text] * 2)))
+    yield Vector("I16", "a cubin", with_index(programs=[one_file], targets=[target("Cubin")]))

@@ -93,6 +93,16 @@ Json load(State& state, const Json& request) {
   return {{"programs", programs}, {"progress", progress}};
 }
 
+Json build_caller(State& state, const Json& request) {
+  Json unused;
+  clpack::Program program = pack_of(state, request)
+                                .build(state.context, state.devices_of(request), request.at("text"),
+                                       request.at("options"), load_options_of(request, unused));
+  Json described = describe(program.report());
+  described["id"] = state.keep(std::move(program));
+  return described;
+}
+
 Json load_kernel(State& state, const Json& request) {
   Json unused;
   const clpack::Kernel& kernel = state.kernels[state.next_id] =
@@ -149,10 +159,10 @@ Json describe(const clpack::Report& report) {
 }
 
 Commands pack_commands() {
-  return {{"protect", protect},        {"keys", set_keys},     {"open", open_pack},
-          {"close", close_pack},       {"contents", contents}, {"load", load},
-          {"prepare", prepare},        {"query", query},       {"release", release},
-          {"load_kernel", load_kernel}};
+  return {{"protect", protect},         {"keys", set_keys},     {"open", open_pack},
+          {"close", close_pack},        {"contents", contents}, {"load", load},
+          {"prepare", prepare},         {"query", query},       {"release", release},
+          {"load_kernel", load_kernel}, {"build", build_caller}};
 }
 
 }  // namespace host
