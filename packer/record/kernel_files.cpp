@@ -43,7 +43,8 @@ size_t size_of_file_in(std::string_view text, std::string_view file) {
   for (const char letter : sdk::without_byte_order_mark(file)) {
     if (kAnyBlank.find(letter) != std::string_view::npos) continue;
     size = past_blanks(text, size);
-    if (size == text.size() || text[size++] != letter) return 0;
+    if (size == text.size() || text[size] != letter) return 0;
+    ++size;
   }
   return sdk::fingerprint_of(text.substr(0, size)) == sdk::fingerprint_of(file) ? size : 0;
 }
