@@ -30,6 +30,7 @@ __all__ = [
     "Pack",
     "Report",
     "can_open",
+    "drop_in",
     "open",
     "protect_driver_caches",
     "set_log",
@@ -263,6 +264,19 @@ class Pack(_Handle):
 
 def _option_string(options: str | Sequence[str] | None) -> bytes:
     return _to_c(options if isinstance(options, str) else " ".join(options or ()))
+
+
+_dropped_in: list[_Owned] = []
+
+
+def drop_in(pack: Pack) -> None:
+    """From now on, the process's own builds are answered from the pack, stand-ins included.
+
+    Call it before the first OpenCL call. The pack then stays open until the process ends.
+    """
+    layer = _library.open_library("libclpack-python-layer.so")
+    _dropped_in.append(pack._open())
+    _check(c.clpack_drop_in_open(pack._open(), layer.clInitLayer))
 
 
 def protect_driver_caches() -> None:

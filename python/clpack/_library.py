@@ -41,10 +41,14 @@ class Request(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("options", c_char_p)]
 
 
+def open_library(name: str) -> ctypes.CDLL:
+    """A wheel has its own copy. Run from a checkout, the package takes an installed library."""
+    own = Path(__file__).with_name(name)
+    return ctypes.CDLL(str(own) if own.exists() else name)
+
+
 def _load() -> ctypes.CDLL:
-    # A wheel has its own copy. Run from a checkout, the package takes an installed library.
-    own = Path(__file__).with_name(FILE_NAME)
-    library = ctypes.CDLL(str(own) if own.exists() else FILE_NAME)
+    library = open_library(FILE_NAME)
 
     def declare(name: str, result: type | None, *arguments: type) -> None:
         function = getattr(library, f"clpack_{name}")
@@ -70,6 +74,7 @@ def _load() -> ctypes.CDLL:
     declare("protect_driver_caches", c_int)
     declare("open_file", c_int, c_char_p, handle, POINTER(OpenOptions), out)
     declare("open_memory", c_int, c_char_p, c_size_t, handle, POINTER(OpenOptions), out)
+    declare("drop_in_open", c_int, handle, c_void_p)
     declare("close", None, handle)
     declare("product", c_char_p, handle)
     declare("release", c_uint64, handle)

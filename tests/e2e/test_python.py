@@ -67,6 +67,33 @@ def test_a_wheel_gives_typed_pyopencl_programs_with_embedded_keys(sandbox, produ
     assert "CLPACK_ERROR_UNTRUSTED_SIGNER" in done.stderr
 
 
+DROPS_IN = """
+import clpack, kernels
+with kernels.open_pack(product="acme") as pack:
+    clpack.drop_in(pack)
+import numpy as np, pyopencl as cl, pyopencl.array
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
+data = cl.array.to_device(queue, np.zeros(2, np.float32))
+program = cl.Program(context, open("shipped/work.cl").read()).build("-DMYID=5")
+program.work(queue, (2,), None, data.data)
+print((data + 1).get())
+"""
+
+
+def test_the_package_turns_the_drop_in_on_for_an_embedded_pack(sandbox, product, keys):
+    library = f"library={built('lib/libclpack.so')}"
+    env = install(sandbox, "--config-settings", library, ROOT)
+    (sandbox.root / "work.cl").write_text(ADD)
+    sandbox.clpack("stub", "work.cl", "-o", "shipped")
+    embed = ("embed", "--pack", "app.clpack", *keys.to_open, "--function", "open_pack")
+    sandbox.clpack(*embed, "-o", "kernels.py")
+    (sandbox.root / "app.clpack").unlink()
+    (sandbox.root / "use.py").write_text(DROPS_IN)
+    for _ in "first", "from PyOpenCL's cache":
+        assert sandbox.run(*product, driver="pocl7", env=env).stdout == "[6. 6.]\n"
+
+
 def test_pyopencl_may_bring_its_own_loader(sandbox, product):
     """As its wheels do: under another name, which only PyOpenCL's own module asks for."""
     import pyopencl
