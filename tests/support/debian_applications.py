@@ -22,7 +22,7 @@ class Product:
     """Its subclasses give `install`, `command` and `result`."""
 
     kernels = "kernels"  # the folder of its kernel files
-    chooses_by_device = False  # its options differ between CPU drivers
+    chooses_by_device = False  # its options or texts differ between CPU drivers
     gate_flags = ()
     tolerance = 1e-4
 
@@ -208,6 +208,7 @@ class LeelaZero(ProductWithLiterals):
 
 class Silx(Product):
     kernels = "silx/resources/opencl"
+    chooses_by_device = True
 
     def install(self):
         package = installed("/usr/lib/python3/dist-packages/silx")
