@@ -174,7 +174,8 @@ kernel void work(global float* x) {{ *x = A + B + C + D; }}
     assert app.variants("work") == ["-DFOLDER=cl -DHEADER=own/d.h"]
     (app.folder / "v1").rename(app.folder / "v2")
     assert "added 0 programs and 0 variants" in app.record("v2").stderr
-    shutil.rmtree(app.folder / "v2")
+    for name in ("v2", "elsewhere"):
+        shutil.rmtree(app.folder / name)
     app.pack()
     app.replace_with_stand_ins("work.cl")
     assert app.run("v3").stdout == "[4321.0]\n"

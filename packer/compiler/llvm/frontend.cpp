@@ -14,6 +14,7 @@
 
 #include "packer/compiler/llvm/constant_uses.hpp"
 #include "packer/compiler/llvm/exports.hpp"
+#include "packer/compiler/llvm/header_copies.hpp"
 #include "packer/compiler/llvm/macro_tracer.hpp"
 
 namespace clpack::ir {
@@ -140,7 +141,7 @@ void run_clang(const protocol::RequestT& request, Builtins builtins,
       kSourceName, llvm::MemoryBuffer::getMemBuffer(request.source, kSourceName).release());
 
   clang::CompilerInstance compiler(invocation);
-  compiler.createVirtualFileSystem();
+  compiler.createVirtualFileSystem(files_with_header_copies(invocation->getHeaderSearchOpts()));
   compiler.createDiagnostics(&errors, false);
   compiler.ExecuteAction(action);
   errors.throw_if_any();
