@@ -119,6 +119,15 @@ std::optional<Request> resolved(const PackedProgram& program, std::string_view o
   }
 }
 
+// The number of its variant's options, if the load spells each of them as packed. Otherwise -1.
+ptrdiff_t options_given_as_packed(const PackedProgram& program, std::string_view options) {
+  const std::optional<Request> request = resolved(program, options);
+  if (!request) return -1;
+  const NamedOptions packed = name_options(parse_options(view(request->variant->options())));
+  return std::ranges::includes(name_options(parse_options(options)), packed) ? std::ssize(packed)
+                                                                             : -1;
+}
+
 bool reads_line(const PackedProgram& program, std::string_view options) {
   if (items(program.program->line_layouts()).size() == 0) return false;
   const std::optional<Request> request = resolved(program, options);
@@ -161,8 +170,14 @@ std::optional<std::string> difference(const PackedProgram& program,
 }
 
 const PackedProgram& program_for(const BuildRequest& request, std::span<const SourceUnit> units) {
-  const std::vector<const PackedProgram*> programs = programs_with(request.text);
+  std::vector<const PackedProgram*> programs = programs_with(request.text);
   if (programs.empty()) fail_unknown_text(units);
+  // A define that no code reads may still tell two programs apart, which have other headers.
+  if (programs.size() > 1) {
+    std::ranges::stable_sort(programs, std::greater(), [&](const PackedProgram* program) {
+      return options_given_as_packed(*program, request.options);
+    });
+  }
   std::optional<std::string> why;
   for (const PackedProgram* program : programs) {
     if (programs.size() > 1 && !resolved(*program, request.options)) continue;

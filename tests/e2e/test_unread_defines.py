@@ -5,6 +5,7 @@ import random
 import pytest
 
 from reader.vector_folder import open_pack
+from support.adoption import Application
 from support.host import ClpackError, refused
 from support.packing import HEAD, kernel_storing, source_value, stored_value
 
@@ -90,6 +91,24 @@ def test_variants_that_differ_only_in_such_defines_share_their_targets(project, 
     )
     product = host(DRIVER).open(project.pack_source(kernel_storing(1), settings, driver=DRIVER))
     assert [product.load("work", one).origin for one in ("-DAMD", "-DOTHER")] == ["native"] * 2
+
+
+def test_such_a_define_still_tells_two_programs_of_one_text_apart(sandbox, keys):
+    app = Application(sandbox, keys)
+    app.write("work.cl", kernel_storing("N"))
+    app.script(
+        "for one in ('', '-DFAST', '-DEXACT'): show(build(open('work.cl').read(), options=one))"
+    )
+    app.manifest = app.write(
+        "clpack.toml",
+        HEAD
+        + "".join(
+            f'[programs.p{n}]\nsource = "work.cl"\noptions = "{options}"\nimplied = "-DN={n}"\n'
+            for n, options in enumerate(["", "-DFAST", "-DEXACT"])
+        ),
+    )
+    app.pack()
+    assert app.run().stdout.splitlines() == [str([float(n)] * 4) for n in range(3)]
 
 
 def test_a_name_that_only_one_part_reads_counts_after_a_merge(project, keys, host):
