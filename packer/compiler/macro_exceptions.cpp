@@ -55,6 +55,7 @@ constexpr std::string_view kFromOldClangHeaders =
 
 constexpr auto kMacroExceptions = std::to_array<MacroException>({
     {kAmdCompiler, kAnyLanguage, Macros::kDefined, "cl_clang_storage_class_specifiers"},
+    {kAmdCompiler, kBefore3, Macros::kDefined, "__opencl_c_int64"},
     {kAmdCompiler, kFrom2, Macros::kDefined, "cl_khr_mipmap_image cl_khr_mipmap_image_writes"},
     {kAmdCompiler, kBefore2, Macros::kUndefined, "cl_khr_depth_images cl_khr_subgroups"},
     {kAmdCompiler, kAnyLanguage, Macros::kUndefined,

@@ -100,7 +100,10 @@ def test_no_implied_define_is_in_the_index_or_in_anything_printed(project, host,
     variant = [{ options = "" }, { options = "-DTILE=8" }]
     [target."*"]
     implied = "-Dcanary_target=0.5125f" """
-    source = kernel_storing("canary_curve(2) * canary_target + TILE", "#define canary_tile 4\n")
+    source = kernel_storing(
+        "canary_curve(2) * canary_target + TILE",
+        "#ifdef passed_name\n#define canary_tile 4\n#endif\n",
+    )
     pack = project.pack_source(source, settings, ["spirv", "local"], driver="intel2026")
     with open(pack, "rb") as file:
         texts = {"index": open_pack(file, keys.sign_pub.parent).blob(0).decode("latin-1")}
