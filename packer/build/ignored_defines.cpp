@@ -2,9 +2,8 @@
 
 #include <bit>
 #include <numeric>
-#include <set>
 
-#include "packer/support/tokens.hpp"
+#include "packer/support/source_names.hpp"
 #include "packer/targets/spirv/kind.hpp"
 #include "sdk/base/text.hpp"
 
@@ -17,37 +16,6 @@ constexpr size_t kMostTestedNames = 8;
 // The value that ignored names get in a trial. It is an error in #if, and shows in the preprocessed
 // text anywhere else. So if the text stays the same, the source never reads the value.
 constexpr std::string_view kInvalidToken = "@";
-
-class SourceNames {
- public:
-  explicit SourceNames(const Job& job) {
-    for (const SourceFile& file : job.sources->files) add(file.text);
-    for (const SourceFile& file : job.sources->headers) add(file.text);
-    for (const auto& [name, value] : job.defines) add(value);
-  }
-
-  // Whether the source has `name` itself, or a start and an end of it that ## could paste together.
-  bool can_hold(std::string_view name) const {
-    bool has_start = false;
-    for (size_t cut = 1; pastes_ && cut < name.size(); ++cut) {
-      has_start = has_start || words_.contains(name.substr(0, cut));
-      if (has_start && words_.contains(name.substr(cut))) return true;
-    }
-    return words_.contains(name);
-  }
-
- private:
-  void add(std::string_view text) {
-    const std::string code = join_continued_lines(text);
-    for (const Token& token : tokenize(code)) {
-      words_.emplace(token.text);
-      pastes_ = pastes_ || (token.text == "#" && token.text.data()[1] == '#');
-    }
-  }
-
-  std::set<std::string, std::less<>> words_;
-  bool pastes_ = false;
-};
 
 void compare_subsets(const Strings& present, const Job& job, const Tools& tools) {
   // The smallest first, so that the error names no more than it must.
@@ -76,7 +44,10 @@ void compare_subsets(const Strings& present, const Job& job, const Tools& tools)
 
 void prove_ignorable(const Strings& names, const Job& job, const Tools& tools) {
   if (names.empty() || job.sources->is_spirv) return;
-  const SourceNames source(job);
+  SourceNames source;
+  for (const SourceFile& file : job.sources->files) source.add(file.text);
+  for (const SourceFile& file : job.sources->headers) source.add(file.text);
+  for (const auto& [name, value] : job.defines) source.add(value);
   Strings present;
   for (const std::string& name : names) {
     if (source.can_hold(sdk::macro_name(name))) present.push_back(name);

@@ -5,6 +5,7 @@
 #include "packer/manifest/toml_text.hpp"
 #include "packer/plan/variants.hpp"
 #include "packer/record/macro_uses.hpp"
+#include "packer/record/unread_defines.hpp"
 #include "packer/support/files.hpp"
 #include "sdk/base/limits.hpp"
 #include "sdk/base/text.hpp"
@@ -193,6 +194,9 @@ void Recording::add(const layer::RecordedProgram& built, const KernelFiles& file
          first.settings.name, *header);
   }
   if (built.argument_info && !first.settings.argument_info) first.lacks_argument_info = true;
+  const sdk::NamedOptions own =
+      distinguishing(sdk::name_options(sdk::parse_options(request.options)), first.settings);
+  if (repeats_a_variant(own, first.settings, first.variants, text_of(first), built)) return;
   add_variant(programs, request.options);
 }
 

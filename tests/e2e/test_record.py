@@ -81,6 +81,13 @@ def test_later_runs_and_child_processes_add_to_the_manifest_and_keep_its_edits(a
     assert "added 0 programs and 0 variants" in app.record(status=7).stderr
 
 
+def test_a_define_that_the_code_cannot_read_adds_no_variant(app):
+    app.script("show(build(SCALE, options=sys.argv[1]))", SCALE=SCALE)
+    for options in ("-DFACTOR=2 -DINTEL=1", "-DFACTOR=2 -DUNKNOWN=1", "-DFACTOR=3 -DINTEL=1"):
+        app.record(options)
+    assert app.variants("work") == ["-DFACTOR=2 -DINTEL=1", "-DFACTOR=3 -DINTEL=1"]
+
+
 def test_a_program_with_no_variants_keeps_its_own_options_when_it_gains_one(app):
     app.script("show(build(SCALE, options=sys.argv[1]))", SCALE="#pragma once\n" + SCALE)
     app.record("-DFACTOR=2")
