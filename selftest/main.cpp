@@ -121,9 +121,11 @@ class DeviceTest {
     }
     std::vector<std::string> same;
     for (const std::string way : kPackedWays) {
-      // The cache treats all programs alike.
-      if (given_up_.contains(way) || (way == "cache" && program != kCanaryProgram)) continue;
-      if (matches(*source.answer, way, program)) same.push_back(way);
+      // No product gets a translation where SPIR-V works, and the cache treats all programs alike.
+      const bool is_needless = (way == "translated" && std::ranges::count(same, "spirv") != 0) ||
+                               (way == "cache" && program != kCanaryProgram);
+      if (!is_needless && !given_up_.contains(way) && matches(*source.answer, way, program))
+        same.push_back(way);
     }
     if (same.empty()) return report_.failure(program + " gave its source's result from no origin");
     report_.line(concat("  ", program, ": the same from ", sdk::join(same, ", ")));
