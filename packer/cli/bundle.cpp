@@ -57,11 +57,13 @@ void describe_packs(const BundleOptions& options, schema::BundleContentsT& conte
       fail("{}: {}", file, failure.what());
     }
   }
-  if (!options.embedding.keys.licenses.empty()) return;
-  if (closed.size() == options.packs.size()) fail("no --key opens {}", sdk::join(closed, " or "));
+  const bool takes_licenses = !options.embedding.keys.licenses.empty();
+  if (!takes_licenses && closed.size() == options.packs.size()) {
+    fail("no --key opens {}", sdk::join(closed, " or "));
+  }
   for (const std::string& file : closed) {
-    print_warning(
-        fmt::format("no --key opens {}, so its stand-ins will not build without --licenses", file));
+    print_warning(fmt::format("no --key opens {}, so its stand-ins will not build without {}", file,
+                              takes_licenses ? "a license" : "--licenses"));
   }
 }
 

@@ -3,12 +3,14 @@
 import base64
 import re
 import shutil
+import struct
 import sys
 from pathlib import Path
 
 import pytest
 
 from support.adoption import SCALE
+from support.loaders import OTHER_LOADERS, other_loader
 from support.machine import ROOT, missing, tool
 from support.project import Keys
 from support.traces import NamedKernel, files_under
@@ -16,6 +18,12 @@ from support.traces import NamedKernel, files_under
 HOSTS = ROOT / "tests/hosts"
 SYSTEM_LOADER = next(Path("/usr/lib").glob("*/libOpenCL.so.1")).resolve()
 TRIPLED = "0 3 6 9\n"
+TRACE_LIBRARIES = {"LD_DEBUG": "libs"}
+
+
+def started_loaders(done):
+    """The folders of the loaders in a process that ran with TRACE_LIBRARIES."""
+    return set(map(Path, re.findall(r"calling init: (.*)/libOpenCL\.so", done.stderr)))
 
 
 def pack_with_stand_in(project, source=SCALE, name="scale", header=""):
@@ -92,7 +100,7 @@ def command_of(language, sandbox, c_host):
         "c-links",
         "c-opens-libOpenCL.so.1",
         "c-opens-libOpenCL.so",
-        pytest.param("python", marks=pytest.mark.xfail(reason="PyOpenCL appends a line")),
+        "python",
         pytest.param("c#", marks=pytest.mark.slow),
         pytest.param("java", marks=pytest.mark.slow),
     ],
@@ -119,6 +127,43 @@ def test_no_driver_keeps_the_code_of_a_bundle(ship, sandbox, project, driver):
     done = shipped.run(*command, driver=driver, env={"PYTHONPATH": ROOT / "tests"})
     assert done.stdout == "[0.0, 3.0, 6.0, 9.0]\n"
     assert not secret.left_behind(sandbox) and not secret.traces(shipped.folder)
+
+
+@pytest.mark.parametrize("loader", OTHER_LOADERS)
+def test_it_passes_calls_to_the_next_loader_on_the_path(ship, sandbox, c_host, scale, loader):
+    folder = other_loader(loader, sandbox.root / "loader")
+    shipped = ship(scale[0])
+    done = shipped.run(c_host("links", "-lOpenCL"), scale[1], after=[folder], env=TRACE_LIBRARIES)
+    assert done.stdout == TRIPLED
+    assert started_loaders(done) == {shipped.folder, folder}
+
+
+@pytest.mark.slow
+def test_debians_ufo_runs_from_stand_ins_with_each_loader(ship, sandbox, project, keys, mounts):
+    """It reads its kernels from /usr/share/ufo. It runs on another driver than recorded it."""
+    (sandbox.root / "in.raw").write_bytes(struct.pack("256f", *range(256)))
+    pipeline = f"read path={sandbox.root}/in.raw raw-width=16 raw-height=16 raw-bitdepth=32"
+    pipeline += " ! flip direction=horizontal ! transpose ! write filename=out.raw"
+    command = tool("ufo-launch"), "-q", *pipeline.split()
+    env = {"UFO_DEVICE_TYPE": "cpu"}
+    vendor = project.sandbox
+    record = "record", "-o", project.folder, "--", *command
+    vendor.clpack(*record, driver="intel2026", env=env)
+    from_source = (vendor.root / "out.raw").read_bytes()
+    assert len(from_source) == 256 * 4
+    manifest = (project.folder / "clpack.toml").read_text()
+    shipped = ship(project.pack(manifest, "--target", "spirv"))
+    vendor.clpack("stub", *Path("/usr/share/ufo").glob("*.cl"), "-o", shipped.folder / "kernels")
+    mounts.cover("/usr/share/ufo", shipped.folder / "kernels")
+
+    others = [other_loader(name, sandbox.root / name) for name in OTHER_LOADERS]
+    for folder in (SYSTEM_LOADER.parent, *others):
+        done = shipped.run(*mounts.wrapper, *command, after=[folder], env=env | TRACE_LIBRARIES)
+        assert started_loaders(done) == {shipped.folder, folder}
+        assert (sandbox.root / "out.raw").read_bytes() == from_source
+        (sandbox.root / "out.raw").unlink()
+    unprotected = sandbox.run(*mounts.wrapper, *command, driver="pocl7", env=env, status=None)
+    assert "CL_BUILD_PROGRAM_FAILURE" in unprotected.stdout + unprotected.stderr
 
 
 def test_it_protects_the_executable_beside_it(ship, sandbox, c_host, scale):
@@ -186,7 +231,6 @@ def test_the_library_holds_no_key_in_the_clear(ship, keys, scale):
         assert base64.b64decode(text)[-16:] not in library and text.encode() not in library
 
 
-@pytest.mark.xfail(reason="the drop-in fails every build")
 def test_a_pack_that_does_not_open_fails_only_its_own_stand_ins(ship, project, keys, scale):
     project.keys = Keys.generate(project.sandbox, "pro")
     project.keys.to_pack = "--sign", keys.sign_pem, "--to", project.keys.product_pub

@@ -1,18 +1,22 @@
 /* scale FILE [OPTIONS]: builds the file, runs its kernel `work` on 0, 1, 2 and 3, and prints the
- * results. It knows nothing of clpack. With LOADER defined, it opens that library for each call,
+ * results. It knows nothing of clpack. With LOADER defined, it opens that library,
  * and else it is linked to OpenCL. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 
-#if !defined(LOADER)
+#ifndef LOADER
 #define CL(name) name
-#elif defined(_WIN32)
+#else
+static void* loader;
+#define CL(name) ((__typeof__(&name))(void (*)(void))dlsym(loader, #name))
+#ifdef _WIN32
 #include <windows.h>
-#define CL(name) ((__typeof__(&name))(void (*)(void))GetProcAddress(LoadLibraryA(LOADER), #name))
+#define dlopen(name, flags) LoadLibraryA(name)
+#define dlsym GetProcAddress
 #else
 #include <dlfcn.h>
-#define CL(name) ((__typeof__(&name))dlsym(dlopen(LOADER, RTLD_NOW), #name))
+#endif
 #endif
 
 static char text[1 << 16];
@@ -21,6 +25,9 @@ int main(int count, char** words) {
   FILE* file = count > 1 ? fopen(words[1], "rb") : NULL;
   if (file == NULL || fread(text, 1, sizeof text - 1, file) == 0) return 2;
   fclose(file);
+#ifdef LOADER
+  loader = dlopen(LOADER, RTLD_NOW);
+#endif
 
   cl_platform_id platform = NULL;
   cl_uint platforms = 1;
@@ -51,5 +58,8 @@ int main(int count, char** words) {
   CL(clEnqueueNDRangeKernel)(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL);
   CL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, NULL, NULL);
   printf("%g %g %g %g\n", values[0], values[1], values[2], values[3]);
+#ifdef AT_THE_END
+  AT_THE_END;
+#endif
   return 0;
 }
