@@ -25,18 +25,34 @@ struct RecordOptions {
 
 using RecordedPrograms = std::vector<layer::RecordedProgram>;
 
-std::vector<sdk::drop_in::BuildRequest> requests_in(const Strings& logs) {
-  std::vector<sdk::drop_in::BuildRequest> requests;
+// What customers' products asked for, and their packs did not have.
+struct Misses {
+  std::vector<sdk::drop_in::BuildRequest> requests;  // from the drop-in's build logs
+  std::vector<LoggedLoad> loads;                     // from CLPACK_LOG
+
+  bool empty() const { return requests.empty() && loads.empty(); }
+};
+
+Misses misses_in(const Strings& logs) {
+  Misses misses;
   for (const std::string& log : logs) {
-    const size_t before = requests.size();
+    const size_t before = misses.requests.size() + misses.loads.size();
     const std::string text = read_text(log);
     for (std::string_view rest = text; !rest.empty();) {
       const auto request = sdk::drop_in::BuildRequest::from_line(sdk::take_line(rest));
-      if (request) requests.push_back(*request);
+      if (request) misses.requests.push_back(*request);
     }
-    if (requests.size() == before) fail("{} has no clpack-request line", log);
+    for (LoggedLoad& load : parse_support_log(text, log)) {
+      if (load.status == CLPACK_ERROR_OPTIONS_MISMATCH ||
+          load.status == CLPACK_ERROR_NO_CANDIDATE) {
+        misses.loads.push_back(std::move(load));
+      }
+    }
+    if (misses.requests.size() + misses.loads.size() == before) {
+      fail("{} has no clpack-request line, and no load that lacked a variant or a target", log);
+    }
   }
-  return requests;
+  return misses;
 }
 
 KernelFiles find_kernel_files(const RecordOptions& options, const RecordedPrograms& programs) {
@@ -78,6 +94,9 @@ void print_recording(const Recording& recording, const Path& manifest,
              counted(recording.new_programs(), "program"),
              counted(recording.new_variants(), "variant"), manifest.native(),
              counted(recording.program_count(), "program"));
+  for (const std::string& target : recording.new_targets()) {
+    fmt::print(stderr, "clpack: added the target '{}'.\n", target);
+  }
   for (const std::string& line : recording.advice()) fmt::print(stderr, "{}\n", line);
   std::set<std::string> devices;
   for (const layer::RecordedProgram& program : programs) devices.insert(program.device);
@@ -118,7 +137,7 @@ void run_record(const RecordOptions& options) {
   for (const std::string& folder : options.source_folders) {
     if (!std::filesystem::is_directory(folder)) fail("{} is not a folder", folder);
   }
-  const auto requests = requests_in(options.logs);
+  const Misses misses = misses_in(options.logs);
   const Path folder = options.output;
   const Path manifest = folder / "clpack.toml";
   const std::string product = !options.product.empty() ? options.product
@@ -134,7 +153,7 @@ void run_record(const RecordOptions& options) {
   for (const std::string& warning : run.texts(layer::EventKind::kWarning)) print_warning(warning);
   for (const std::string& gap : run.gaps) print_warning(gap);
   const RecordedPrograms programs = programs_of(run);
-  if (programs.empty() && requests.empty()) {
+  if (programs.empty() && misses.empty()) {
     if (run.status != 0)
       fail("nothing was recorded: the application ended with status {}", run.status);
     fail("nothing was recorded: {}", why_no_builds(run));
@@ -151,11 +170,14 @@ void run_record(const RecordOptions& options) {
         program.kernels.empty() ? "a program" : "the program with " + program.kernels[0];
     added_all &= try_to_add(what, [&] { recording.add(program, files); });
   }
-  for (const auto& request : requests) {
+  for (const auto& request : misses.requests) {
     added_all &=
         try_to_add("the request for " + request.text.to_text(), [&] { recording.add(request); });
   }
-  if (recording.new_variants() != 0) {
+  for (const LoggedLoad& load : misses.loads) {
+    added_all &= try_to_add("the load of " + load.program, [&] { recording.add(load); });
+  }
+  if (recording.new_variants() != 0 || !recording.new_targets().empty()) {
     const std::string text = recording.manifest_text();  // first, since it can fail
     recording.write_sources();
     write_output(manifest, text, sdk::OutputFile::Existing::kReplace);
@@ -186,7 +208,7 @@ Subcommand record_command() {
        disguise_parameter(&options->device),
        {"--sources", "DIR", "Where the kernel files are, if not near the application",
         &options->source_folders},
-       {"--from-log", "FILE", "Add the variants that failed builds asked for in this log",
+       {"--from-log", "FILE", "Add what failed loads lacked, from a CLPACK_LOG or a build log",
         &options->logs},
        {"--product", "NAME", "A new manifest's product (the command's name)", &options->product}},
       [options] { run_record(*options); }};

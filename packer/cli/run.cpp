@@ -50,6 +50,10 @@ layer::Settings layer_settings(const RunOptions& options) {
   for (const auto& file : options.reading.product_keys) {
     settings.product_keys.push_back(absolute_path(file));
   }
+  for (const auto& file : options.reading.issuers) settings.issuers.push_back(absolute_path(file));
+  for (const auto& file : options.reading.licenses)
+    settings.licenses.push_back(absolute_path(file));
+  settings.machine = options.reading.machine;
   return settings;
 }
 
@@ -92,17 +96,19 @@ Subcommand run_command() {
       "was not in the pack. It ends with the kernels and variants that the run did not reach.",
       {"clpack run app.clpack --trust acme.sign.pub --key acme.product.pem -- ./app photo.raw",
        "clpack run app.clpack --trust acme.sign.pub --key acme.product.pem --compare -- ctest"},
-      {{"PACK", "FILE", "The pack", &options->pack, kRequired},
-       {"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
-       options->reading.trust_parameter(),
-       options->reading.key_parameter(kRequired),
-       disguise_parameter(&options->device),
-       {"--compare", "", "Run each launch from source too, and compare", &options->compare},
-       {"--tolerance", "NUMBER",
-        fmt::format("The relative difference allowed in real numbers ({})", kDefaultTolerance),
-        &options->tolerance},
-       {"--skip", "KERNEL", "Do not compare this kernel, as when it has no one right result",
-        &options->skipped_kernels}},
+      joined(
+          {{"PACK", "FILE", "The pack", &options->pack, kRequired},
+           {"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
+           options->reading.trust_parameter(),
+           options->reading.key_parameter(kRequired),
+           disguise_parameter(&options->device),
+           {"--compare", "", "Run each launch from source too, and compare", &options->compare},
+           {"--tolerance", "NUMBER",
+            fmt::format("The relative difference allowed in real numbers ({})", kDefaultTolerance),
+            &options->tolerance},
+           {"--skip", "KERNEL", "Do not compare this kernel, as when it has no one right result",
+            &options->skipped_kernels}},
+          options->reading.license_parameters()),
       [options] { run_with_pack(*options); }};
 }
 

@@ -52,11 +52,13 @@ std::string Settings::encode() const {
         stored::CreateAnswer(builder, query, value ? builder.CreateString(*value) : 0));
   }
   return finished(
-      builder, stored::CreateSettings(
-                   builder, builder.CreateString(layers), builder.CreateString(pack),
-                   builder.CreateVectorOfStrings(signers),
-                   builder.CreateVectorOfStrings(product_keys), tolerance,
-                   builder.CreateVectorOfStrings(skipped_kernels), builder.CreateVector(answers)));
+      builder,
+      stored::CreateSettings(
+          builder, builder.CreateString(layers), builder.CreateString(pack),
+          builder.CreateVectorOfStrings(signers), builder.CreateVectorOfStrings(product_keys),
+          tolerance, builder.CreateVectorOfStrings(skipped_kernels), builder.CreateVector(answers),
+          builder.CreateVectorOfStrings(issuers), builder.CreateVectorOfStrings(licenses),
+          builder.CreateString(machine)));
 }
 
 Settings Settings::decode(std::string_view bytes) {
@@ -71,6 +73,9 @@ Settings Settings::decode(std::string_view bytes) {
     auto& value = settings.disguise[answer->query()];
     if (answer->value() != nullptr) value = answer->value()->str();
   }
+  settings.issuers = stored_texts(root->issuers());
+  settings.licenses = stored_texts(root->licenses());
+  settings.machine = stored_text(root->machine());
   return settings;
 }
 

@@ -31,6 +31,9 @@ struct Settings {
   std::optional<double> tolerance{};  // set if launches are compared
   Fields skipped_kernels{};
   DeviceAnswers disguise{};  // empty without --as
+  Fields issuers{};
+  Fields licenses{};
+  std::string machine{};  // the text of --machine
 
   std::string encode() const;
   static Settings decode(std::string_view bytes);

@@ -17,6 +17,12 @@ const sdk::Pack* open_pack(const Settings& settings) {
   for (const std::string& file : settings.product_keys) {
     keys.add_product_key(sdk::read_key(sdk::KeyKind::kProductKey, sdk::path_from_utf8(file)));
   }
+  for (const std::string& file : settings.issuers) {
+    keys.add_issuer(sdk::read_key(sdk::KeyKind::kSigner, sdk::path_from_utf8(file)));
+  }
+  for (const std::string& file : settings.licenses) {
+    keys.watch_licenses({sdk::path_from_utf8(file), sdk::Secret(sdk::bytes_of(settings.machine))});
+  }
   sdk::OpenSettings open;
   open.cache.emplace();
   // A layer starts after the drivers do, so `clpack run` has redirected their caches itself.

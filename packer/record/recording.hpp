@@ -1,4 +1,4 @@
-// The manifest that `clpack record` keeps. It only ever adds to the end, so the user's edits stay.
+// The manifest that `clpack record` keeps. It only ever adds, so the user's edits stay.
 #pragma once
 
 #include <deque>
@@ -6,6 +6,7 @@
 #include "packer/layer/events.hpp"
 #include "packer/record/kernel_files.hpp"
 #include "packer/record/recorded_files.hpp"
+#include "packer/record/support_log.hpp"
 
 namespace clpack::packer {
 
@@ -17,6 +18,7 @@ class Recording {
   // Throws Error if the program cannot be added, and the recording can still be used.
   void add(const layer::RecordedProgram& built, const KernelFiles& files);
   void add(const sdk::drop_in::BuildRequest& request);
+  void add(const LoggedLoad& load);  // It failed with OPTIONS_MISMATCH or NO_CANDIDATE.
 
   void write_sources() const { files_.write(); }
   std::string manifest_text() const;
@@ -24,6 +26,7 @@ class Recording {
   size_t program_count() const { return programs_.size(); }
   size_t new_programs() const;
   size_t new_variants() const { return new_variants_; }
+  const Strings& new_targets() const { return new_targets_; }
   Strings advice() const;
 
  private:
@@ -52,6 +55,7 @@ class Recording {
   RecordedFiles files_;
   std::deque<Program> programs_;
   size_t new_variants_ = 0;
+  Strings new_targets_;
 };
 
 }  // namespace clpack::packer

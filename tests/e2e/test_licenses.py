@@ -208,6 +208,17 @@ def test_an_issuer_cannot_sign_packs(vendor, sandbox, clpack):
         assert "a key of its own" in clpack(*command, *both, "-o", "out", status=1).stderr
 
 
+def test_run_takes_a_license(vendor, sandbox, clpack):
+    file = vendor.issue(sandbox.root / "acme.license", "--machine", "7")
+    script = "import sys\nfrom support.plain_opencl import *\n"
+    script += "show(build(open(sys.argv[1]).read(), options='-DFACTOR=3'))"
+    application = "--", sys.executable, "-B", "-c", script, vendor.folder / "stand-ins/pro.cl"
+    opening = *vendor.keys.to_open, *vendor.issuer, "--license", file, "--machine", "7"
+    env = {"PYTHONPATH": ROOT / "tests"}
+    done = clpack("run", vendor.pro, *opening, *application, driver="pocl3", env=env)
+    assert done.stdout == "[1.0, 4.0, 7.0, 10.0]\n"
+
+
 # An application that knows nothing of licenses. For each line of its input, it builds that file.
 BUILDER = r"""
 #include <stdio.h>

@@ -55,6 +55,46 @@ def pack_again(project, **options):
     )
 
 
+def test_a_missing_variant_is_logged_explained_and_added(project, host, clpack, log):
+    pack = project.pack_source(SOURCE, SETTINGS)
+    product = host("pocl7", env={"CLPACK_LOG": log.name}).open(pack)
+    product.load("work", "-DN=2")
+    product.load_kernel("work", "work", "-DN=2")
+    for _ in range(2):
+        with refused("OPTIONS_MISMATCH"):
+            product.load("work", f"{IMPLIED}  -D N=3")
+    entries = entries_in(log.read_text())
+    assert [(one["status"], one["options"]) for one in entries] == 2 * [(0, "-DN=2")] + 2 * [
+        (31, "-DN=3")
+    ]
+    (listed,) = json.loads(clpack("devices", "--json", driver="pocl7").stdout)
+    (logged,) = entries[0]["devices"]
+    assert logged == {name: listed[name] for name in logged} and "features" in logged
+    assert "spirv from spirv: chosen" in log.read_text()
+
+    log.write_text("A greeting\n12:00 " + log.read_text(), "utf-8-sig", newline="\r\n")
+    said = explain(project, pack, log)
+    assert "work -DN=3: CLPACK_ERROR_OPTIONS_MISMATCH, 2 times" in said
+    assert '[[programs.work.variant]]\noptions = "-DN=3"' in said
+    assert "and 1 variant" in mend(project, log)
+    mended = pack_again(project)
+    assert "With this pack: it would try spirv" in explain(project, mended, log)
+    ours = product.run_work(product.open(mended).load("work", f"{IMPLIED} -DN=3"))
+    assert (ours == product.run_work(product.build_source(SOURCE, f"{IMPLIED} -DN=3"))).all()
+
+
+def test_a_missing_target_is_added(project, host, log):
+    pack = project.pack_source(SOURCE, SETTINGS, ("local",), driver="pocl3")
+    product = host("pocl7", env={"CLPACK_LOG": log}).open(pack)
+    with refused("NO_CANDIDATE"):
+        product.load("work", "-DN=2")
+    (entry,) = json.loads(explain(project, pack, log, "--json"))["log"]
+    assert "or 'spirv'" in entry["fix"]
+    assert "added the target 'spirv'" in mend(project, log)
+    assert product.open(pack_again(project, driver="pocl3")).load("work", "-DN=2").origin == "spirv"
+    assert "no variant mends it" in mend(project, log, status=1)
+
+
 def test_no_log_holds_code_a_private_name_or_a_key(project, pack, keys, host, layer, log):
     product = host("pocl7", layer=layer, env={"CLPACK_LOG": log})
     product.set_keys([keys.sign_pub], [])
