@@ -287,17 +287,19 @@ def protect_driver_caches() -> None:
 _log: Callable[[str], object] | None = None
 
 
-@_library.LogCallback
 def _write_log(_user: int, entry: bytes) -> None:
     if (log := _log) is not None:
         log(_from_c(entry))
+
+
+_LOG_CALLBACK = _library.LogCallback(_write_log)
 
 
 def set_log(log: Callable[[str], object] | None) -> None:
     """`log` gets the entries that CLPACK_LOG would, one for each load. None stops that."""
     global _log
     _log = log
-    _check(c.clpack_set_log(_library.LogCallback() if log is None else _write_log, None))
+    _check(c.clpack_set_log(None if log is None else _LOG_CALLBACK, None))
     # The library must not call into an interpreter that has gone.
     atexit.unregister(set_log)
     if log is not None:

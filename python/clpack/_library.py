@@ -70,7 +70,7 @@ def _load() -> ctypes.CDLL:
     declare("keys_watch_licenses", c_int, handle, c_char_p, c_char_p)
     declare("can_open_file", c_int, c_char_p, handle)
     declare("can_open_memory", c_int, c_char_p, c_size_t, handle)
-    declare("set_log", c_int, LogCallback, c_void_p)
+    declare("set_log", c_int, c_void_p, c_void_p)
     declare("protect_driver_caches", c_int)
     declare("open_file", c_int, c_char_p, handle, POINTER(OpenOptions), out)
     declare("open_memory", c_int, c_char_p, c_size_t, handle, POINTER(OpenOptions), out)
