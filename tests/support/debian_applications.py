@@ -62,7 +62,7 @@ class ProductWithLiterals(Product):
     def write_literals(self):
         (self.folder / self.kernels).mkdir()
         for binary in self.binaries():
-            for text in re.findall(rb"(?<=\0)[\t\n -~]{200,}(?=\0)", binary.read_bytes()):
+            for text in re.findall(rb"(?<=\0)[\t\n -\xff]{200,}(?=\0)", binary.read_bytes()):
                 if re.search(rb"#define|kernel|constant", text) and text.count(b";") > 3:
                     name = hashlib.sha256(text).hexdigest()[:8]
                     (self.folder / self.kernels / f"{name}.cl").write_bytes(text)
@@ -163,6 +163,7 @@ class Hashcat(Product):
 
 class LeelaZero(ProductWithLiterals):
     chooses_by_device = True
+    gate_flags = ("--tolerance", "0.02")  # it computes in halves, with fast math
     tolerance = 1e-3  # it chooses between halves and floats by their speed
 
     def binaries(self):
