@@ -311,7 +311,8 @@ CLPACK_API clpack_status clpack_load_batch(const clpack_pack* pack, cl_context c
  * kernel that uses a program-scope variable in global memory (so that kernels share it), and once
  * building single kernels has cost about a quarter of what the whole program would.
  *
- * The pack keeps the programs that it uses for this, and so their context, until it is closed. */
+ * Until it is closed, the pack keeps the programs that it uses for this, and so their contexts: for
+ * each variant those of the last 8 contexts or constants, and all with a program-scope variable. */
 CLPACK_API clpack_status clpack_load_kernel(const clpack_pack* pack, cl_context context,
                                             cl_device_id device, const char* name,
                                             const char* kernel_name, const char* options,

@@ -1,3 +1,5 @@
+// The C functions that load. They check arguments and share out a batch; the load itself is
+// load_on, in sdk/load/loader.cpp.
 #include <mutex>
 #include <numeric>
 

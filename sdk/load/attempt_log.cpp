@@ -18,17 +18,9 @@ void AttemptLog::add(const Attempt& attempt, clpack_outcome outcome, const std::
   }
 }
 
-bool AttemptLog::admits(const Attempt& attempt) {
-  Mismatch why = attempt.mismatch;
-  if (!why && !task_.settings.allows(attempt.origin)) {
-    why = "the application does not allow this origin";
-  }
-  if (!why && !task_.pack.allows_driver_caches()) {
-    why = driver_cache_risk(task_.devices.identity, expected_input(task_, attempt));
-    if (why) disk_risk_ = *why;
-  }
-  if (why) skipped(attempt, *why);
-  return !why;
+void AttemptLog::skipped(const Attempt& attempt, const Objection& objection) {
+  if (objection.is_disk_risk) disk_risk_ = objection.reason;
+  skipped(attempt, objection.reason);
 }
 
 void AttemptLog::skipped(const Attempt& attempt, const std::string& why) {

@@ -10,11 +10,8 @@ class AttemptLog {
  public:
   AttemptLog(const LoadTask& task, Report& report);
 
-  // Whether the attempt may go ahead: it fits, its origin is allowed, and the driver will keep it
-  // off the disk. If not, the report says why.
-  bool admits(const Attempt& attempt);
-
   void skipped(const Attempt& attempt, const std::string& why);
+  void skipped(const Attempt& attempt, const Objection& objection);
   void refused(const Attempt& attempt, const Refusal& refusal);
   void add_build_log(std::string_view log);
 

@@ -24,7 +24,10 @@ void query_on(const LoadTask& task, Report& report) {
   if (!task.pack.allows_tracing()) refuse_tracers(task.devices.identity);
   const std::vector<Attempt> attempts = candidates(task);
   for (auto attempt = attempts.begin(); attempt != attempts.end(); ++attempt) {
-    if (!log.admits(*attempt)) continue;
+    if (const auto objection = objection_to(task, *attempt)) {
+      log.skipped(*attempt, *objection);
+      continue;
+    }
     if (attempt->origin != CLPACK_ORIGIN_CACHE ||
         task.pack.cache()->contains(cache_binding(task, *attempt->entry, false))) {
       return log.chose({attempt, attempts.end()}, false);
@@ -42,8 +45,10 @@ Loaded load_on(const LoadTask& task, Report& report) {
   const std::vector<Attempt> attempts = candidates(task);
   for (auto next = attempts.begin(); next != attempts.end(); ++next) {
     const Attempt& attempt = *next;
-    if (!log.admits(attempt)) continue;
-
+    if (const auto objection = objection_to(task, attempt)) {
+      log.skipped(attempt, *objection);
+      continue;
+    }
     OrRefusal<Code> stored = read(task, attempt);
     if (const auto* miss = std::get_if<Refusal>(&stored)) {
       log.skipped(attempt, miss->what());
@@ -76,6 +81,8 @@ Loaded load_on(const LoadTask& task, Report& report) {
   log.give_up();
 }
 
+// Identifying a device also finds its driver's own functions. The context shows that this driver
+// has read its settings, so the user's own can come back.
 Loader::Loader(const Pack& pack, cl_context context, DeviceList devices,
                const LoadSettings& settings)
     : pack_(pack), context_(context), settings_(settings) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sdk/drivers/driver_caches.hpp"
 #include "sdk/drivers/pocl_layout.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/callers.hpp"
@@ -88,6 +89,16 @@ std::vector<Attempt> candidates(const LoadTask& task) {
 std::string replay_of(const LoadTask& task, const Attempt& attempt) {
   if (task.caller != nullptr) return join(task.caller->caller.flags, " ");
   return std::string(view(task.pack.index().settings(*attempt.entry).replay()));
+}
+
+std::optional<Objection> objection_to(const LoadTask& task, const Attempt& attempt) {
+  if (attempt.mismatch) return Objection{*attempt.mismatch};
+  if (!task.settings.allows(attempt.origin)) {
+    return Objection{"the application does not allow this origin"};
+  }
+  if (task.pack.allows_driver_caches()) return std::nullopt;
+  const auto risk = driver_cache_risk(task.devices.identity, expected_input(task, attempt));
+  return risk ? std::optional(Objection{*risk, true}) : std::nullopt;
 }
 
 InputKind expected_input(const LoadTask& task, const Attempt& attempt) {

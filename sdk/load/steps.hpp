@@ -75,6 +75,15 @@ std::vector<Attempt> candidates(const LoadTask& task);
 // The options that go with the attempt's payload, and with any binary that is made from it.
 std::string replay_of(const LoadTask& task, const Attempt& attempt);
 
+struct Objection {
+  std::string reason;
+  bool is_disk_risk = false;
+};
+
+// Why the attempt must not be made: it does not fit, the application does not allow its origin, or
+// the driver would write it to disk.
+std::optional<Objection> objection_to(const LoadTask& task, const Attempt& attempt);
+
 // What the driver would be given.
 InputKind expected_input(const LoadTask& task, const Attempt& attempt);
 
