@@ -1,6 +1,7 @@
 """Sources for the tests of GPU targets, and loads of them on the GPU makers' drivers."""
 
 import json
+import re
 
 import pytest
 
@@ -120,6 +121,8 @@ def load_corpus(project, start_product, target, names, **how):
     manifest = f'product = "corpus"\ntargets = ["{target}"]\n'
     product, buildable = start_product(), []
     for kernel in (CORPUS[name] for name in names or CORPUS):
+        if target == "spirv32" and re.search("-cl-std=CL[23C]", kernel.options):
+            continue  # the driver builds features of these that its 32-bit GPUs do not list
         # AMD's runtime has the features of OpenCL C 2.0, and refuses to build as 3.0.
         options = kernel.options.replace("CL3", "CL2") if "amd" in target else kernel.options
         try:
