@@ -93,7 +93,7 @@ write_tools() {
 # These are the same on every platform, unlike the rest of /usr/include.
 copy_headers() {
   mkdir -p "$sysroot/include"
-  cp -rup /usr/include/{CL,flatbuffers} "$sysroot/include"
+  cp -rup /usr/include/{CL,flatbuffers,fmt} "$sysroot/include"
   if [[ $system == Darwin ]]; then
     install -C -D -m 644 cmake/toolchains/opencl_1_2.h "$sysroot/include/OpenCL/cl.h"
   fi

@@ -7,6 +7,7 @@
 #include "packer/cli/loader_replacement.hpp"
 #include "packer/cli/output.hpp"
 #include "packer/cli/shared_options.hpp"
+#include "packer/layer/events.hpp"
 #include "packer/support/messages.hpp"
 #include "sdk/base/failure.hpp"
 #include "sdk/bundle/contents.hpp"
@@ -99,6 +100,10 @@ void write_bundle(const BundleOptions& options) {
   LoaderReplacement library = LoaderReplacement::from_sdk("clpack-bundle", options.sdk);
   fill_reserved_room(library.bytes, bundle_contents(options));
 
+  if (exists(folder / layer::kWindowsFolder)) {
+    fail("{} holds the product key or the source, and must not ship. Remove it, or use --collect",
+         (folder / layer::kWindowsFolder).native());
+  }
   create_directories(folder);
   library.check_place(folder);
   for (const Path pack : options.packs) check_output(folder / pack.filename());

@@ -4,6 +4,8 @@
 #include "packer/cli/application.hpp"
 #include "packer/cli/commands.hpp"
 #include "packer/cli/output.hpp"
+#include "packer/cli/shared_options.hpp"
+#include "packer/cli/windows_run.hpp"
 #include "packer/record/recording.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"
@@ -21,6 +23,7 @@ struct RecordOptions {
   Strings source_folders;
   Strings logs;
   Strings command;
+  WindowsRun windows;
 };
 
 using RecordedPrograms = std::vector<layer::RecordedProgram>;
@@ -70,6 +73,7 @@ KernelFiles find_kernel_files(const RecordOptions& options, const RecordedProgra
     const Path path = std::filesystem::canonical(word, error);
     if (!error) folders.insert(is_directory(path, error) ? path : path.parent_path());
   }
+  if (!options.windows.to_collect.empty()) folders.insert(options.windows.to_collect);
   KernelFiles files;
   for (const std::string& folder : options.source_folders) files.search(folder);
   for (const std::string& folder : folders) files.search(folder);
@@ -107,10 +111,17 @@ void print_recording(const Recording& recording, const Path& manifest,
              sdk::join(devices, " and "), shown_device.empty() ? "" : " as " + shown_device);
 }
 
+layer::Settings recording_settings(const RecordOptions& options) {
+  return {.layers = "", .disguise = disguise_for(options.device)};
+}
+
 ApplicationRun run_recorded(const RecordOptions& options) {
+  if (!options.windows.to_collect.empty())
+    return options.windows.collect(recording_settings(options));
+  if (options.command.empty()) return {};
   // With these caches on, a library builds a text only once, and then loads binaries.
   sdk::change_environment({{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}});
-  return run_application(options.command, {.layers = "", .disguise = disguise_for(options.device)});
+  return run_application(options.command, recording_settings(options));
 }
 
 // Under --as, a program may have code that only the other device takes. If the application did well
@@ -131,7 +142,10 @@ RecordedPrograms programs_of(const ApplicationRun& run) {
 }
 
 void run_record(const RecordOptions& options) {
-  if (options.command.empty() && options.logs.empty()) {
+  options.windows.check_usage(options.command);
+  if (!options.windows.to_prepare.empty())
+    return options.windows.prepare(recording_settings(options));
+  if (options.command.empty() && options.logs.empty() && !options.windows.is_wanted()) {
     throw UsageError("give the application after --, or --from-log");
   }
   for (const std::string& folder : options.source_folders) {
@@ -149,7 +163,7 @@ void run_record(const RecordOptions& options) {
   check_output(manifest);
   const Recording before_the_run(folder, product);
 
-  const ApplicationRun run = options.command.empty() ? ApplicationRun() : run_recorded(options);
+  const ApplicationRun run = run_recorded(options);
   for (const std::string& warning : run.texts(layer::EventKind::kWarning)) print_warning(warning);
   for (const std::string& gap : run.gaps) print_warning(gap);
   const RecordedPrograms programs = programs_of(run);
@@ -203,14 +217,17 @@ Subcommand record_command() {
       {"clpack record -o recorded -- ./app photo.raw",
        "clpack record -o recorded --as nvidia -- ctest",
        "clpack record -o recorded --from-log customer.log"},
-      {{"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
-       {"-o,--output", "DIR", "The folder to write, or to add to", &options->output, kRequired},
-       disguise_parameter(&options->device),
-       {"--sources", "DIR", "Where the kernel files are, if not near the application",
-        &options->source_folders},
-       {"--from-log", "FILE", "Add what failed loads lacked, from a CLPACK_LOG or a build log",
-        &options->logs},
-       {"--product", "NAME", "A new manifest's product (the command's name)", &options->product}},
+      joined(
+          {{"COMMAND", "FILE", "After --: the application and its arguments", &options->command},
+           {"-o,--output", "DIR", "The folder to write, or to add to", &options->output, kRequired},
+           disguise_parameter(&options->device),
+           {"--sources", "DIR", "Where the kernel files are, if not near the application",
+            &options->source_folders},
+           {"--from-log", "FILE", "Add what failed loads lacked, from a CLPACK_LOG or a build log",
+            &options->logs},
+           {"--product", "NAME", "A new manifest's product (the command's name)",
+            &options->product}},
+          options->windows.parameters()),
       [options] { run_record(*options); }};
 }
 

@@ -5,6 +5,7 @@
 #include "packer/cli/commands.hpp"
 #include "packer/cli/run_report.hpp"
 #include "packer/cli/shared_options.hpp"
+#include "packer/cli/windows_run.hpp"
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/platform/process_folder.hpp"
 
@@ -21,6 +22,7 @@ struct RunOptions {
   Strings skipped_kernels;
   std::string device;
   std::vector<std::string> command;
+  WindowsRun windows;
 };
 
 std::optional<double> checked_tolerance(const RunOptions& options) {
@@ -58,22 +60,22 @@ layer::Settings layer_settings(const RunOptions& options) {
 }
 
 void run_with_pack(const RunOptions& options) {
-  if (options.command.empty()) throw UsageError("give the application after --");
+  options.windows.check_usage(options.command);
+  if (options.command.empty() && !options.windows.is_wanted())
+    throw UsageError("give the application after --");
   const std::optional<double> tolerance = checked_tolerance(options);
   const sdk::PackReader reader = options.reading.open(options.pack);
-  const auto has_texts = [](const schema::Program* one) {
-    return sdk::items(one->texts()).size() != 0;
-  };
-  const auto& programs = reader.index().programs();
-  if (std::none_of(programs.begin(), programs.end(), has_texts)) {
-    fail("{} cannot know its programs by their text: pack the sources again", options.pack);
-  }
+  require_texts(reader, options.pack);
   layer::Settings settings = layer_settings(options);
   settings.tolerance = tolerance;
   settings.disguise = disguise_for(options.device);
   settings.skipped_kernels = options.skipped_kernels;
   for (const std::string& name : options.skipped_kernels) {
     if (!has_kernel(reader.index(), name)) fail("--skip: the pack has no kernel '{}'", name);
+  }
+  if (!options.windows.to_prepare.empty()) return options.windows.prepare(settings);
+  if (!options.windows.to_collect.empty()) {
+    return report_run(options.windows.collect(settings), reader.index(), options.compare);
   }
   // The application inherits these variables, so no driver starts with its own cache folder.
   const Path caches = sdk::make_process_folder().path;
@@ -108,7 +110,7 @@ Subcommand run_command() {
             &options->tolerance},
            {"--skip", "KERNEL", "Do not compare this kernel, as when it has no one right result",
             &options->skipped_kernels}},
-          options->reading.license_parameters()),
+          joined(options->windows.parameters(), options->reading.license_parameters())),
       [options] { run_with_pack(*options); }};
 }
 

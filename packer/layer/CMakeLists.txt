@@ -1,6 +1,6 @@
 # The OpenCL layer of `clpack record` and `clpack run`. It has its own copy of the SDK, and shares no
 # symbol with the application.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp posix/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clpack-layer MODULE ${sources} ../plan/include_scan.cpp ../support/tokens.cpp)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${generated}/shared_files_generated.h
@@ -12,6 +12,19 @@ add_dependencies(clpack-layer clpack_layer_schema)
 target_include_directories(clpack-layer SYSTEM PRIVATE ${generated})
 set_target_properties(clpack-layer PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+if(WIN32)
+  # It comes with the SDK there, and the rest of this file is for the packer.
+  find_path(CLPACK_FMT_INCLUDE fmt/core.h REQUIRED)
+  target_sources(clpack-layer PRIVATE windows/system.cpp)
+  set_source_files_properties(windows/system.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(clpack-layer SYSTEM PRIVATE ${CLPACK_FMT_INCLUDE})
+  target_compile_definitions(clpack-layer PRIVATE FMT_HEADER_ONLY NOMINMAX)
+  target_link_libraries(clpack-layer PRIVATE clpack_forwarding clpack_objects)
+  install(TARGETS clpack-layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/clpack
+          COMPONENT development)
+  return()
+endif()
+target_sources(clpack-layer PRIVATE posix/system.cpp)
 target_link_libraries(clpack-layer PRIVATE clpack_core fmt::fmt-header-only)
 target_link_options(clpack-layer PRIVATE LINKER:-z,nodelete,-z,defs,--exclude-libs,ALL)
 if(CLPACK_INSTALL)

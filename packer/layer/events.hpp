@@ -15,6 +15,7 @@
 namespace clpack::layer {
 
 constexpr const char* kFolderVariable = sdk::drop_in::kCommandVariable;
+constexpr const char* kWindowsFolder = "clpack-run";  // It is beside the layer there.
 constexpr const char* kSettingsFile = "settings";
 constexpr const char* kEventsFile = "events";
 
@@ -23,6 +24,7 @@ using Fields = std::vector<std::string>;
 // The bytes of each answer, by the platform's or device's query. Nothing where it is refused.
 using DeviceAnswers = std::map<cl_uint, std::optional<std::string>>;
 
+// A relative path starts at the shared folder.
 struct Settings {
   std::string layers;  // OPENCL_LAYERS
   std::string pack{};  // empty to record
@@ -41,6 +43,7 @@ struct Settings {
 
 enum class EventKind : char {
   kStarted = 's',
+  kEnded = 'e',      // only on Windows, where the command cannot wait for a process
   kRecorded = 'r',   // a RecordedProgram
   kRefused = 'x',    // one that the local driver did not build, under --as
   kServed = 'p',     // a build was answered from the pack: the text is its program and options

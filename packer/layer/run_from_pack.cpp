@@ -12,23 +12,28 @@ bool is_comparing = false;
 const sdk::Pack* open_pack(const Settings& settings) {
   sdk::KeyRing keys;
   for (const std::string& file : settings.signers) {
-    keys.add_signer(sdk::read_key(sdk::KeyKind::kSigner, sdk::path_from_utf8(file)));
+    keys.add_signer(
+        sdk::read_key(sdk::KeyKind::kSigner, shared_folder() / sdk::path_from_utf8(file)));
   }
   for (const std::string& file : settings.product_keys) {
-    keys.add_product_key(sdk::read_key(sdk::KeyKind::kProductKey, sdk::path_from_utf8(file)));
+    keys.add_product_key(
+        sdk::read_key(sdk::KeyKind::kProductKey, shared_folder() / sdk::path_from_utf8(file)));
   }
   for (const std::string& file : settings.issuers) {
-    keys.add_issuer(sdk::read_key(sdk::KeyKind::kSigner, sdk::path_from_utf8(file)));
+    keys.add_issuer(
+        sdk::read_key(sdk::KeyKind::kSigner, shared_folder() / sdk::path_from_utf8(file)));
   }
   for (const std::string& file : settings.licenses) {
-    keys.watch_licenses({sdk::path_from_utf8(file), sdk::Secret(sdk::bytes_of(settings.machine))});
+    keys.watch_licenses({shared_folder() / sdk::path_from_utf8(file),
+                         sdk::Secret(sdk::bytes_of(settings.machine))});
   }
   sdk::OpenSettings open;
   open.cache.emplace();
   // A layer starts after the drivers do, so `clpack run` has redirected their caches itself.
   open.allow_driver_caches = true;
   open.allow_tracing = true;  // a vendor may profile under `clpack run`
-  return new sdk::Pack(sdk::PackSource(sdk::path_from_utf8(settings.pack)), keys, open);
+  return new sdk::Pack(sdk::PackSource(shared_folder() / sdk::path_from_utf8(settings.pack)), keys,
+                       open);
 }
 
 // Sends kServed or kNotServed. A build that would have failed without clpack too is neither.
