@@ -95,6 +95,7 @@ protocol::AnswerT LlvmProcess::ask(protocol::RequestT request) const {
   const Path program = tools_.require(llvm_tool_name());
   request.arguments.push_back("-resource-dir=" +
                               pool.resources(tools_.find({"clang", {}, ""})).native());
+  for (const auto& object : request.objects) object->arguments.push_back(request.arguments.back());
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(protocol::Request::Pack(builder, &request));
 

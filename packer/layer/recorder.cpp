@@ -8,6 +8,7 @@
 #include "packer/layer/layer.hpp"
 #include "packer/layer/system.hpp"
 #include "packer/support/tokens.hpp"
+#include "sdk/crypto/primitives.hpp"
 
 namespace clpack::layer {
 namespace {
@@ -22,6 +23,9 @@ RecordedProgram recording_of(cl_program program) {
 void remember(cl_program program, RecordedProgram recording) {
   lasting<Recordings>().with([&](auto& all) { all[program] = std::move(recording); });
 }
+
+// What each binary that the application has asked for was made from, by the binary's hash.
+using SavedBinaries = Guarded<std::map<sdk::Digest, RecordedProgram>>;
 
 // The application must run on, whatever happens to its recording.
 template <class Work>
@@ -91,11 +95,38 @@ cl_program record_binary(cl_context context, cl_uint count, const cl_device_id* 
       below.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, error);
   while_recording([&] {
     remember(program, {});
+    if (program == nullptr) return;
+    const sdk::Digest digest = sdk::sha256({binaries[0], sizes[0]});
+    const RecordedProgram saved =
+        lasting<SavedBinaries>().with([&](auto& all) { return all[digest]; });
+    if (!saved.units.empty()) return remember(program, saved);
     send_event(EventKind::kWarning,
                "the application loaded a program from a binary. If that came from a cache on disk, "
                "empty the cache and record again");
   });
   return program;
+}
+
+// Notes the binary of an object or a library, which a later link may take.
+cl_int record_program_info(cl_program program, cl_program_info name, size_t size, void* value,
+                           size_t* needed) {
+  const cl_int result = below.clGetProgramInfo(program, name, size, value, needed);
+  while_recording([&] {
+    if (result != CL_SUCCESS || name != CL_PROGRAM_BINARIES || value == nullptr) return;
+    const RecordedProgram recording = recording_of(program);
+    if (!recording.device.empty()) return;  // it is an executable, and has been sent
+    std::vector<size_t> sizes(
+        info_value<cl_uint>(below.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
+    drop_in::check_call(below.clGetProgramInfo(
+        program, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof(size_t), sizes.data(), nullptr));
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const uint8_t* binary = static_cast<uint8_t**>(value)[i];
+      if (binary == nullptr) continue;
+      lasting<SavedBinaries>().with(
+          [&](auto& all) { all[sdk::sha256({binary, sizes[i]})] = recording; });
+    }
+  });
+  return result;
 }
 
 cl_program record_module(cl_context context, const void* module, size_t size, cl_int* error) {
@@ -212,6 +243,7 @@ void add_recorder(cl_icd_dispatch& calls, const Settings& settings) {
   calls.clBuildProgram = record_build;
   calls.clCompileProgram = record_compile;
   calls.clLinkProgram = record_link;
+  calls.clGetProgramInfo = record_program_info;
   calls.clGetKernelArgInfo = record_argument_info;
 }
 

@@ -13,7 +13,6 @@ using NameSet = std::set<std::string, std::less<>>;
 
 struct MacroUses {
   NameSet named;
-  NameSet defined;
   NameSet tested;                  // in #if, #ifdef, #elif and the like
   NameSet needed_at_compile_time;  // as what seems to be an array's size, or in an attribute
 };
@@ -33,8 +32,6 @@ MacroUses macro_uses(std::string_view code) {
     if (token.directive.starts_with("if") || token.directive.starts_with("elif")) {
       uses.tested.emplace(token.text);
     }
-    if (token.directive == "define" && tokens[i - 1].text == "define")
-      uses.defined.emplace(token.text);
   }
   return uses;
 }
@@ -80,33 +77,6 @@ bool follows_tuner(const std::vector<sdk::NamedOptions>& variants,
   };
   return tried.size() >= std::max<size_t>(4, 2 * variants.size()) &&
          std::ranges::all_of(variants, was_tried);
-}
-
-std::optional<std::string> macro_that_crosses(const std::vector<CompiledText>& objects) {
-  NameSet from_options;
-  for (const CompiledText& object : objects) {
-    for (const auto& [name, value] : sdk::parse_options(object.options).defines) {
-      from_options.emplace(sdk::macro_name(name));
-    }
-  }
-  NameSet from_texts;
-  NameSet from_headers;
-  for (const CompiledText& object : objects) {
-    const sdk::NamedOptions options = sdk::name_options(sdk::parse_options(object.options));
-    MacroUses own = macro_uses(object.text);
-    MacroUses all = macro_uses(sdk::concat(object.text, '\n', object.headers));
-    for (const std::string& name : all.named) {
-      if (options.contains(name)) continue;
-      const bool is_redefined = all.defined.contains(name);
-      if (from_options.contains(name) || (from_headers.contains(name) && !is_redefined) ||
-          (from_texts.contains(name) && all.tested.contains(name))) {
-        return name;
-      }
-    }
-    from_texts.merge(own.defined);
-    from_headers.merge(all.defined);
-  }
-  return std::nullopt;
 }
 
 }  // namespace clpack::packer

@@ -13,14 +13,4 @@ Strings likely_constants(std::string_view code, const std::vector<sdk::NamedOpti
 bool follows_tuner(const std::vector<sdk::NamedOptions>& variants,
                    const std::vector<sdk::NamedOptions>& tried);
 
-struct CompiledText {
-  std::string text;
-  std::string headers;  // all of them in a row
-  std::string options;
-};
-
-// A pack holds a linked program as its objects' texts in a row, with all their options. This gives
-// a macro of one object that would then reach into another, if there is one.
-std::optional<std::string> macro_that_crosses(const std::vector<CompiledText>& objects);
-
 }  // namespace clpack::packer

@@ -4,6 +4,7 @@
 
 #include "packer/manifest/toml_text.hpp"
 #include "packer/plan/variants.hpp"
+#include "packer/record/library_proposals.hpp"
 #include "packer/record/macro_uses.hpp"
 #include "packer/record/unread_defines.hpp"
 #include "packer/support/files.hpp"
@@ -60,20 +61,23 @@ bool needs_its_lines(const layer::RecordedProgram::Unit& unit) {
           std::ranges::any_of(unit.headers, in_header));
 }
 
-BuildRequest request_for_all(const layer::RecordedProgram& built,
-                             const std::vector<BuildRequest>& objects) {
-  if (objects.size() == 1) return objects[0];
-  const auto request = sdk::drop_in::linked_request(objects);
-  if (!request) fail("its objects were compiled with options that conflict");
-  std::vector<CompiledText> texts;
-  for (const auto& unit : built.units) {
-    texts.push_back({sdk::join(unit.strings, ""), "", objects[texts.size()].options});
-    for (const auto& header : unit.headers) texts.back().headers += header.text + '\n';
+std::string file_keys(const Strings& sources, const Strings& folders) {
+  return fmt::format("source = {}\n{}",
+                     sources.size() == 1 ? toml_string(sources[0]) : toml_list(sources),
+                     folders.empty() ? "" : fmt::format("include = {}\n", toml_list(folders)));
+}
+
+// Shares out a new program's sources among the objects that it was linked from.
+void add_objects(ProgramSettings& settings, const layer::RecordedProgram& built,
+                 const std::vector<size_t>& ends, RecordedFiles& files) {
+  size_t next = 0;
+  for (size_t i = 0; i < ends.size(); ++i) {
+    ObjectSettings& object = settings.objects.emplace_back();
+    while (next < ends[i]) object.sources.push_back(settings.sources.at(next++));
+    const RecordedHeaders& headers = built.units[i].headers;
+    if (!headers.empty()) object.include_folders = {files.add_headers(headers)};
   }
-  if (const auto name = macro_that_crosses(texts)) {
-    fail("its objects are packed as one text, where one's macro {} would change another", *name);
-  }
-  return *request;
+  if (ends.size() == 1) settings = settings.object(0);
 }
 
 // A maker's own flag, such as -cl-nv-verbose, makes a variant one for that maker's target alone.
@@ -164,20 +168,21 @@ std::vector<Recording::Program*> Recording::programs_with(const sdk::Fingerprint
 }
 
 void Recording::add(const layer::RecordedProgram& built, const KernelFiles& files) {
+  // A library's caller is built at run time.
+  for (const Program& program : programs_) {
+    if (program.settings.is_library && calls_library(built, text_of(program))) return;
+  }
+  if (built.units.empty()) fail("it has no text");
   std::vector<BuildRequest> objects;
   std::vector<TextPart> parts;
+  std::vector<size_t> ends;  // of each object's parts
   RecordedHeaders headers;
   for (const auto& unit : built.units) {
     objects.push_back(split_unit(unit, files, parts));
-    for (const auto& header : unit.headers) {
-      const auto same = std::ranges::find(headers, header.name, &RecordedHeaders::value_type::name);
-      if (same != headers.end() && same->text != header.text) {
-        fail("its objects have different headers called {}", header.name);
-      }
-      if (same == headers.end()) headers.push_back(header);
-    }
+    ends.push_back(parts.size());
+    headers.insert(headers.end(), unit.headers.begin(), unit.headers.end());
   }
-  const BuildRequest request = request_for_all(built, objects);
+  const BuildRequest request = sdk::drop_in::linked_request(objects);
   check_manifest_takes(request.options);
 
   std::vector<Program*> programs = programs_with(request.text);
@@ -187,11 +192,18 @@ void Recording::add(const layer::RecordedProgram& built, const KernelFiles& file
       return !sdk::are_same_layout(sdk::line_layout(text_of(*program)), layout);
     });
   }
-  if (programs.empty()) programs.push_back(&add_program(built, parts, headers, files));
+  if (programs.empty()) {
+    programs.push_back(&add_program(built, parts, headers, files));
+    add_objects(programs[0]->settings, built, ends, files_);
+  }
   Program& first = *programs[0];
-  if (const auto header = files_.extend_headers(first.settings, headers)) {
-    fail("it has the text of the program '{}' but another {}, and a pack cannot tell them apart",
-         first.settings.name, *header);
+  for (size_t i = 0; i < built.units.size(); ++i) {
+    const ProgramSettings object =
+        i < first.settings.objects.size() ? first.settings.object(i) : first.settings;
+    if (const auto header = files_.extend_headers(object, built.units[i].headers)) {
+      fail("it has the text of the program '{}' but another {}, and a pack cannot tell them apart",
+           object.name, *header);
+    }
   }
   if (built.argument_info && !first.settings.argument_info) first.lacks_argument_info = true;
   const sdk::NamedOptions own =
@@ -235,7 +247,6 @@ Recording::Program& Recording::add_program(const layer::RecordedProgram& built,
     settings.sources.push_back(files_.add_source(file_name.empty() ? own_name : file_name, text));
     program.texts.add(sdk::NormalText(text).as_file());
   }
-  if (!headers.empty()) settings.include_folders = {files_.add_headers(headers)};
   return programs_.emplace_back(std::move(program));
 }
 
@@ -287,12 +298,8 @@ std::string Recording::manifest_text() const {
     const ProgramSettings& settings = program.settings;
     const std::string key = toml_key(settings.name);
     if (program.is_new) {
-      text += fmt::format("\n[programs.{}]\nsource = {}\n", key,
-                          settings.sources.size() == 1 ? toml_string(settings.sources[0])
-                                                       : toml_list(settings.sources));
-      if (!settings.include_folders.empty()) {
-        text += fmt::format("include = {}\n", toml_list(settings.include_folders));
-      }
+      text += fmt::format("\n[programs.{}]\n", key);
+      if (settings.objects.empty()) text += file_keys(settings.sources, settings.include_folders);
       if (program.lacks_argument_info) text += "argument_info = true\n";
       Strings constants = constants_for(program);
       for (std::string& name : constants) name += R"( = { type = "int" })";
@@ -300,6 +307,9 @@ std::string Recording::manifest_text() const {
         text += fmt::format(
             "# For any size, take these out of the variants, and use\n# constants = {{ {} }}\n",
             sdk::join(constants, ", "));
+      }
+      for (const auto& [sources, folders] : settings.objects) {
+        text += fmt::format("\n[[programs.{}.object]]\n{}", key, file_keys(sources, folders));
       }
       if (program.added == Strings{""}) continue;
     }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sdk/base/text.hpp"
+#include "sdk/select/object_flag.hpp"
 #include "sdk/select/options.hpp"
 
 namespace clpack::sdk::drop_in {
@@ -35,7 +36,32 @@ std::optional<BuildRequest> BuildRequest::from_line(std::string_view line) {
   return BuildRequest{*text, normal_define_value(line.substr(Fingerprint::kDigits))};
 }
 
-std::optional<BuildRequest> linked_request(std::span<const BuildRequest> objects) {
+BuildRequest linked_request(std::span<const BuildRequest> objects) {
+  if (objects.size() == 1) return objects[0];
+  BuildRequest whole;
+  Options more;
+  std::vector<NamedOptions> options;
+  for (const BuildRequest& object : objects) {
+    whole.text = whole.text.followed_by(object.text);
+    const Options parsed = parse_options(object.options);
+    options.push_back(name_options(parsed));
+    for (const std::string& folder : parsed.includes) more.flags.push_back("-I" + folder);
+  }
+  NamedOptions shared = options.at(0);
+  for (const NamedOptions& own : options) {
+    std::erase_if(shared, [&](const auto& one) { return std::ranges::count(own, one) == 0; });
+  }
+  for (size_t i = 0; i < options.size(); ++i) {
+    std::erase_if(options[i], [&](const auto& one) { return shared.contains(one.first); });
+    if (!options[i].empty())
+      more.flags.push_back(concat(object_flag(i), '=', format_options(options[i])));
+  }
+  shared.merge(name_options(more));
+  whole.options = format_options(shared);
+  return whole;
+}
+
+std::optional<BuildRequest> format_2_linked_request(std::span<const BuildRequest> objects) {
   BuildRequest whole;
   std::optional<Options> all;
   std::map<std::string, Fingerprint> reaches;  // by the name CLPACK_REACH_OF_X

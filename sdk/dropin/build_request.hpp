@@ -21,10 +21,12 @@ struct BuildRequest {
   static std::optional<BuildRequest> from_line(std::string_view line);
 };
 
-// The request for objects that are linked: their texts in a row, and all their defines. A define X
-// that only some objects have adds the define CLPACK_REACH_OF_X, whose value is the fingerprint of
-// those objects. There is no request if the objects' other options differ, or if two objects give
-// one macro different values.
-std::optional<BuildRequest> linked_request(std::span<const BuildRequest> objects);
+// The request for objects that are linked: their texts in a row, the options that all of them have,
+// and an object_flag for each object that has more.
+BuildRequest linked_request(std::span<const BuildRequest> objects);
+
+// What a pack of format 2 has for them. It was compiled as one text, with all their defines, and a
+// define CLPACK_REACH_OF_X told which objects had X. Nothing if their options conflict.
+std::optional<BuildRequest> format_2_linked_request(std::span<const BuildRequest> objects);
 
 }  // namespace clpack::sdk::drop_in

@@ -19,7 +19,8 @@ void DeviceBuild::log_failure(const Failure& failure) {
                concat("text ", request->text.to_text(), ": ", failure.what()),
                {identify(device)}});
   }
-  log = concat("clpack: ", failure.what(), '\n', request ? request->to_line() : "");
+  const bool could_be_packed = request && failure.status() != CLPACK_ERROR_BUILD;
+  log = concat("clpack: ", failure.what(), '\n', could_be_packed ? request->to_line() : "");
 }
 
 bool DeviceBuild::may_use_source(const Failure& failure) const {
@@ -36,14 +37,26 @@ bool DeviceBuild::may_use_source(const Failure& failure) const {
 }
 
 std::string DeviceBuild::to_binary() const {
-  return request ? concat(kBinaryMark, type, ' ', request->to_line()) : "";
+  if (!request) return {};
+  std::string binary = concat(kBinaryMark, type, ' ');
+  for (const BuildRequest& one : can_be_linked() ? linked_objects() : std::vector{*request}) {
+    binary += one.to_line();
+  }
+  return binary;
 }
 
 std::optional<DeviceBuild> DeviceBuild::from_binary(cl_device_id device, std::string_view binary) {
   if (!binary.starts_with(kBinaryMark)) return std::nullopt;
   DeviceBuild build{device};
-  build.request = BuildRequest::from_line(binary);
-  if (!build.request) return std::nullopt;
+  for (const std::string_view line : split(binary, "\n")) {
+    if (auto one = BuildRequest::from_line(line)) build.objects.push_back(std::move(*one));
+  }
+  if (build.objects.empty()) return std::nullopt;
+  try {
+    build.request = linked_request(build.objects);
+  } catch (const Failure&) {
+    return std::nullopt;  // its options do not parse
+  }
   build.type = static_cast<cl_program_binary_type>(binary[kBinaryMark.size()] - '0');
   if (build.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE && !build.can_be_linked())
     return std::nullopt;

@@ -3,6 +3,7 @@
 
 #include "sdk/dropin/as_layer.hpp"
 #include "sdk/dropin/kernels.hpp"
+#include "sdk/dropin/library_calls.hpp"
 
 namespace clpack::sdk::drop_in {
 namespace {
@@ -11,7 +12,9 @@ namespace {
 std::optional<LeadingDefines> recognise_for_the_packs(std::string_view text) {
   try {
     LeadingDefines defines = recognise(text);
-    if (defines.is_any_known() || has_stand_in(text) || is_packed_header(text)) return defines;
+    if (defines.is_any_known() || has_stand_in(text) || is_packed_header(text) ||
+        may_call_library(text))
+      return defines;
   } catch (const Failure&) {
     // The host has shut OpenSSL down. Its own texts must still build.
   }

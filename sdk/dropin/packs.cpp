@@ -5,7 +5,9 @@
 #include <mutex>
 
 #include "sdk/base/failure.hpp"
+#include "sdk/dropin/library_calls.hpp"
 #include "sdk/dropin/source_changes.hpp"
+#include "sdk/library/recognition.hpp"
 #include "sdk/load/loader.hpp"
 #include "sdk/select/request.hpp"
 
@@ -23,6 +25,7 @@ struct PackedProgram {
 struct OpenPacks {
   std::vector<const PackedProgram*> programs;
   KnownTexts texts;
+  std::vector<const Pack*> with_libraries;
 };
 
 class PackList {
@@ -73,6 +76,7 @@ class PackList {
       more->programs.push_back(&programs_.back());
       more->texts.push_back(&programs_.back().texts);
     }
+    if (!library::libraries_of(pack->index()).empty()) more->with_libraries.push_back(pack);
     open_ = std::move(more);
     return true;
   }
@@ -161,10 +165,11 @@ std::optional<std::string> difference(const PackedProgram& program,
                                       std::span<const SourceUnit> units, std::string_view options) {
   for (const SourceUnit& unit : units) {
     if (auto why = header_difference(program, unit, options)) return why;
-    if (reads_line(program, options) && !has_packed_lines(*program.program, unit.text)) {
-      return "the code reads __LINE__, and the text has other lines before it than when it was "
-             "packed. List those in `source` too, as `clpack record` does";
-    }
+  }
+  if (!units.empty() && reads_line(program, options) &&
+      !has_packed_lines(*program.program, units)) {
+    return "the code reads __LINE__, and the text has other lines before it than when it was "
+           "packed. List those in `source` too, as `clpack record` does";
   }
   return std::nullopt;
 }
@@ -188,6 +193,16 @@ const PackedProgram& program_for(const BuildRequest& request, std::span<const So
   return *programs.back();  // its load will say why it does not take the options
 }
 
+PackedBuild load_program(const BuildRequest& request, std::span<const SourceUnit> units,
+                         cl_context context, DeviceList devices) {
+  const PackedProgram& chosen = program_for(request, units);
+  auto report =
+      std::make_shared<Report>(chosen.pack->reader().shared_index(), chosen.name, request.options);
+  const Loader loader(*chosen.pack, context, devices, {});
+  ProgramHandle program = loader.load(chosen.name, request.options, *report);
+  return {std::move(program), std::move(report)};
+}
+
 }  // namespace
 
 void add_pack(std::function<const Pack*()> open, std::string name) {
@@ -197,6 +212,8 @@ void add_pack(std::function<const Pack*()> open, std::string name) {
 void retry_closed_packs() { pack_list().open(true); }
 
 std::string closed_packs_text() { return pack_list().failures(); }
+
+std::vector<const Pack*> packs_with_libraries() { return pack_list().open(false)->with_libraries; }
 
 LeadingDefines recognise(std::string_view text) {
   return LeadingDefines(text, pack_list().open(false)->texts);
@@ -210,6 +227,12 @@ bool is_packed_request(const BuildRequest& request) {
   });
 }
 
+bool is_request_of_format_2(const BuildRequest& request) {
+  return std::ranges::any_of(programs_with(request.text), [&](const PackedProgram* program) {
+    return program->texts.has_checksums() && resolved(*program, request.options);
+  });
+}
+
 bool is_packed_header(std::string_view text) {
   HeaderText header(text);
   return !programs_where([&](const PackedProgram& one) {
@@ -218,6 +241,7 @@ bool is_packed_header(std::string_view text) {
 }
 
 void require_packed_unit(const BuildRequest& request, const SourceUnit& unit) {
+  if (calls_library({&unit, 1})) return;  // It is compiled when it is linked.
   std::optional<std::string> why;
   for (const PackedProgram* program : programs_holding(request.text)) {
     why = header_difference(*program, unit, request.options);
@@ -229,12 +253,15 @@ void require_packed_unit(const BuildRequest& request, const SourceUnit& unit) {
 
 PackedBuild load_request(const BuildRequest& request, std::span<const SourceUnit> units,
                          cl_context context, DeviceList devices) {
-  const PackedProgram& chosen = program_for(request, units);
-  auto report =
-      std::make_shared<Report>(chosen.pack->reader().shared_index(), chosen.name, request.options);
-  const Loader loader(*chosen.pack, context, devices, {});
-  ProgramHandle program = loader.load(chosen.name, request.options, *report);
-  return {std::move(program), std::move(report)};
+  try {
+    return load_program(request, units, context, devices);
+  } catch (const Failure& failure) {
+    const bool is_unknown = failure.status() == CLPACK_ERROR_NO_SUCH_PROGRAM ||
+                            failure.status() == CLPACK_ERROR_OPTIONS_MISMATCH;
+    auto caller = is_unknown ? load_library_caller(units, context, devices) : std::nullopt;
+    if (!caller) throw;
+    return std::move(*caller);
+  }
 }
 
 BuildRequest best_request(const LeadingDefines& defines, std::string_view options) {

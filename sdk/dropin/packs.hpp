@@ -20,6 +20,8 @@ void retry_closed_packs();
 // A sentence for each pack that has failed to open. Empty if none has.
 std::string closed_packs_text();
 
+std::vector<const Pack*> packs_with_libraries();
+
 // Looks for the text among the packs' programs.
 LeadingDefines recognise(std::string_view text);
 
@@ -28,6 +30,9 @@ bool is_packed_text(const Fingerprint& text);
 
 // Whether a packed program has the request's text and takes its options.
 bool is_packed_request(const BuildRequest& request);
+
+// The same, for a program from a pack of format 2.
+bool is_request_of_format_2(const BuildRequest& request);
 
 // Whether a packed program can include a header with this text.
 bool is_packed_header(std::string_view text);
@@ -41,6 +46,7 @@ struct PackedBuild {
   std::shared_ptr<const Report> report;
 };
 
+// Loads the packed program, or else builds `units` with the libraries that they call.
 // Throws the Failure of a load; CLPACK_ERROR_NO_SUCH_PROGRAM if no pack has the text, or has it
 // with other headers or line numbers than `units`.
 PackedBuild load_request(const BuildRequest& request, std::span<const SourceUnit> units,

@@ -86,8 +86,8 @@ cl_int Program::build_from_packs(const Builds& builds, const SourceUnit& unit) {
     return CL_SUCCESS;
   } catch (const Failure& failure) {
     for (DeviceBuild* build : builds) build->log_failure(failure);
-    const bool may_be_anothers =
-        defines_ && !defines_->is_any_known() && is_above_another_drop_in();
+    const bool may_be_anothers = failure.status() != CLPACK_ERROR_BUILD && defines_ &&
+                                 !defines_->is_any_known() && is_above_another_drop_in();
     if (may_be_anothers || builds[0]->may_use_source(failure)) return build_from_text(builds);
   }
   for (DeviceBuild* build : builds) mark_failed(*build);
@@ -142,6 +142,7 @@ void Program::load() {
                  ? load_request(*built[0]->request, built[0]->units, context_, devices_of(built))
                  : load_separately(context_, built);
   }
+  for (DeviceBuild* build : built) build->log = loaded.report->build_log();
   driver_.reset(loaded.program.release());
   report_ = std::move(loaded.report);
   driver_has_text_ = false;

@@ -1,10 +1,50 @@
-// Linking. A pack holds a linked program whole, as its objects' texts in a row.
+// Linking. A pack holds a linked program whole, and knows it by its objects' texts in a row.
 #include <algorithm>
 
+#include "sdk/dropin/library_calls.hpp"
 #include "sdk/dropin/program.hpp"
 
 namespace clpack::sdk::drop_in {
 namespace {
+
+// The text of an object that the driver has compiled. It is empty if that came from a binary.
+SourceUnit unit_of(cl_program object, cl_device_id device) {
+  return {query_text("clGetProgramInfo",
+                     [&](size_t size, void* value, size_t* needed) {
+                       return next().clGetProgramInfo(object, CL_PROGRAM_SOURCE, size, value,
+                                                      needed);
+                     }),
+          query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
+            return next().clGetProgramBuildInfo(object, device, CL_PROGRAM_BUILD_OPTIONS, size,
+                                                value, needed);
+          })};
+}
+
+// The texts of all the inputs, if they call a pack's library and each has a text.
+std::vector<SourceUnit> library_callers(cl_device_id device, std::span<const cl_program> inputs) {
+  if (packs_with_libraries().empty()) return {};
+  std::vector<SourceUnit> units;
+  for (cl_program input : inputs) {
+    const Program* ours = Program::of(input);
+    const DeviceBuild object =
+        ours != nullptr ? ours->build_on(device) : DeviceBuild{.units = {unit_of(input, device)}};
+    std::ranges::copy(object.units, std::back_inserter(units));
+    if (!object.units.empty()) continue;
+    // A library's saved binary names its text.
+    for (const BuildRequest& saved : object.linked_objects()) {
+      units.push_back({stand_in_for(saved.text), saved.options});
+    }
+  }
+  const auto has_text = [](const SourceUnit& unit) { return !unit.text.empty(); };
+  return std::ranges::all_of(units, has_text) && calls_library(units) ? units
+                                                                      : std::vector<SourceUnit>();
+}
+
+BuildRequest request_for(std::span<const SourceUnit> units) {
+  std::vector<BuildRequest> objects;
+  for (const SourceUnit& unit : units) objects.push_back({fingerprint_of(unit.text), unit.options});
+  return linked_request(objects);
+}
 
 // What a link is to give on one device. As OpenCL says, nothing if no input was compiled for it.
 DeviceBuild plan_link(cl_device_id device, const std::string& options,
@@ -18,14 +58,25 @@ DeviceBuild plan_link(cl_device_id device, const std::string& options,
 
   DeviceBuild build{device, CL_BUILD_SUCCESS, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options};
   if (contains(options, "-create-library")) build.type = CL_PROGRAM_BINARY_TYPE_LIBRARY;
-  std::vector<BuildRequest> requests;
+  bool knows_all = objects.size() == inputs.size();
   for (const DeviceBuild& object : objects) {
-    if (object.request) requests.push_back(*object.request);
+    knows_all = knows_all && object.request;
+    std::ranges::copy(object.linked_objects(), std::back_inserter(build.objects));
     build.units.insert(build.units.end(), object.units.begin(), object.units.end());
   }
-  if (requests.size() == inputs.size()) build.request = linked_request(requests);
+  if (knows_all) {
+    build.request = linked_request(build.objects);
+    const auto older = format_2_linked_request(build.objects);
+    if (older && older->options != build.request->options && is_request_of_format_2(*older))
+      build.request = older;
+  }
   const auto is_from_binary = [](const DeviceBuild& object) { return object.units.empty(); };
   if (std::ranges::any_of(objects, is_from_binary)) build.units.clear();
+  if (auto units = library_callers(device, inputs); !units.empty()) {
+    build.units = std::move(units);
+    build.has_all_units = true;
+    if (!build.request) build.request = request_for(build.units);
+  }
   return build;
 }
 
@@ -48,7 +99,8 @@ cl_program link_from_source(cl_context context, const Builds& builds,
   }
 
   std::vector<cl_program> all(inputs.begin(), inputs.end());
-  std::erase_if(all, Program::of);
+  std::erase_if(all,
+                [&](cl_program one) { return first.has_all_units || Program::of(one) != nullptr; });
   for (const ProgramHandle& object : objects) all.push_back(object.get());
   const std::vector<cl_device_id> devices = devices_of(builds);
   return next().clLinkProgram(context, static_cast<cl_uint>(devices.size()), devices.data(),
@@ -70,8 +122,7 @@ cl_program Program::link(cl_context context, DeviceList devices, const std::stri
   require_call(!builds.empty(), CL_INVALID_OPERATION);
   try {
     if (std::ranges::any_of(builds, [](const DeviceBuild* build) { return !build->request; })) {
-      fail(CLPACK_ERROR_NO_SUCH_PROGRAM,
-           "the pack does not know every object of this link, or their options conflict");
+      fail(CLPACK_ERROR_NO_SUCH_PROGRAM, "the pack does not know every object of this link");
     }
     linked->load();
   } catch (const Failure& failure) {

@@ -127,7 +127,7 @@ std::optional<std::string> changed_header(const schema::Program& program, const 
   return suspects.empty() ? std::nullopt : std::optional(join(suspects, " or "));
 }
 
-bool has_packed_lines(const schema::Program& program, std::string_view text) {
+bool has_packed_lines(const schema::Program& program, std::span<const SourceUnit> units) {
   const auto& files = items(program.texts());
   const auto& layouts = items(program.line_layouts());
   const auto layout_of = [&](const Fingerprint& stood_for) {
@@ -138,7 +138,9 @@ bool has_packed_lines(const schema::Program& program, std::string_view text) {
   };
   std::string joined;
   for (const flatbuffers::String* layout : layouts) joined += view(layout);
-  return are_same_layout(line_layout(text, layout_of), line_layout(joined));
+  std::string given;
+  for (const SourceUnit& unit : units) given += line_layout(unit.text, layout_of);
+  return are_same_layout(line_layout(given), line_layout(joined));
 }
 
 }  // namespace clpack::sdk::drop_in

@@ -28,6 +28,6 @@ std::optional<std::string> changed_header(const schema::Program& program, const 
                                           std::string_view options);
 
 // Whether each line of the program's text has the number that it was packed with.
-bool has_packed_lines(const schema::Program& program, std::string_view text);
+bool has_packed_lines(const schema::Program& program, std::span<const SourceUnit> units);
 
 }  // namespace clpack::sdk::drop_in

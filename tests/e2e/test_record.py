@@ -121,27 +121,6 @@ def test_compiled_and_linked_objects_become_one_program(app, layer):
     assert "another triple.h" in app.record(2, status=1).stderr
 
 
-def test_a_define_for_other_objects_than_were_recorded_is_another_program(app):
-    app.script("""
-        helper = "float one(void) {\\n#ifdef TWICE\\nreturn 2;\\n#endif\\nreturn 1; }"
-        main = "float one(void); kernel void work(global float* x) { x[get_global_id(0)] = one(); }"
-        show(link(compile_text(helper, sys.argv[1]), compile_text(main, "-DTWICE")))
-    """)
-    assert app.record("-DTWICE").stdout == "[2.0, 2.0, 2.0, 2.0]\n"
-    app.pack()
-    assert app.run("-w").stdout == "[1.0, 1.0, 1.0, 1.0]\n"
-
-
-def test_objects_whose_macros_would_mix_are_left_out(app):
-    app.script("""
-        helper = "#ifdef FAST\\n#error\\n#endif\\nfloat one(void) { return 1; }"
-        main = "float one(void); kernel void work(global float* x) { *x = one() + FAST; }"
-        link(compile_text(helper), compile_text(main, "-DFAST"))
-    """)
-    assert "macro FAST would change another" in app.record(status=1).stderr
-    assert not app.manifest.exists()
-
-
 def test_options_that_no_manifest_can_hold_cost_only_their_own_program(app):
     app.script(
         """
