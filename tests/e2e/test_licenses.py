@@ -268,9 +268,8 @@ def assert_pro_builds_once_it_is_licensed(vendor, sandbox, executable, licenses,
 def test_a_bundle_takes_a_license_while_it_runs(vendor, sandbox, clpack):
     places = "--licenses", "~/Acme é/licenses", "--machine-file", "machine-id"
     opening = *vendor.keys.to_open, *vendor.issuer, *places
-    assert (
-        "warning" not in clpack("bundle", vendor.basic, vendor.pro, *opening, "-o", "ship").stderr
-    )
+    made = clpack("bundle", vendor.basic, vendor.pro, *opening, "-o", "ship")
+    assert "pro.clpack, so its stand-ins will not build without a license" in made.stderr
     (sandbox.root / "main.c").write_text(BUILDER)
     common, ship = ROOT / "samples/common", sandbox.root / "ship"
     sandbox.run(
