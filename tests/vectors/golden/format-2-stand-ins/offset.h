@@ -1,3 +1,3 @@
 #ifndef OFFSET
-#define OFFSET 100
+  #define OFFSET 100
 #endif
