@@ -15,14 +15,14 @@ CUSTOMERS_DRIVERS = ("pocl7", "pocl3")
 PRODUCTS = [debian.Darktable, debian.Hashcat, debian.LeelaZero, debian.Silx, debian.Gegl]
 
 
-def run(product, *before, driver=VENDORS_DRIVER, env=None):
+def run(product, *before, driver=VENDORS_DRIVER, env=None, launcher=()):
     """`before` is a command of clpack's, if the application is to run under one."""
     product.forget_runs()
     command = product.command(driver)
     how = {"driver": driver, "cwd": product.folder, "env": product.environment() | (env or {})}
     if not before:
-        return product.sandbox.run(*command, **how)
-    return product.sandbox.clpack(*before, "--", *product.while_recording(), *command, **how)
+        return product.sandbox.run(*launcher, *command, **how)
+    return product.sandbox.clpack(*before, "--", *product.launcher(), *command, **how)
 
 
 def apply_proposals(manifest, messages):
@@ -40,8 +40,11 @@ def test_what_passes_the_gate_works_for_a_customer(new_sandbox, keys, kind):
     product.folder.mkdir()
     product.install()
     recorded, pack = vendor.root / "recorded", vendor.root / "app.clpack"
-    done = run(product, "record", "-o", recorded)
-    expected, messages = product.result(done), done.stderr
+    expected = {
+        driver: product.result(run(product, driver=driver, launcher=product.launcher()))
+        for driver in CUSTOMERS_DRIVERS
+    }
+    messages = run(product, "record", "-o", recorded).stderr
     for driver in CUSTOMERS_DRIVERS if product.chooses_by_device else ():
         devices = vendor.root / f"{driver}.json"
         devices.write_text(vendor.clpack("devices", "--json", driver=driver).stdout)
@@ -62,7 +65,7 @@ def test_what_passes_the_gate_works_for_a_customer(new_sandbox, keys, kind):
         folder = shutil.copytree(product.folder, customer.root / "opt/acme-2", symlinks=True)
         shipped = kind(customer, folder)
         result = shipped.result(run(shipped, driver=driver, env={"LD_LIBRARY_PATH": folder}))
-        assert expected.size
-        np.testing.assert_allclose(result, expected, 1e-4, kind.tolerance, err_msg=driver)
+        assert result.size
+        np.testing.assert_allclose(result, expected[driver], 1e-4, kind.tolerance, err_msg=driver)
     lines = [packed.stdout.splitlines()[0], gate.stderr.splitlines()[-1], f"edits: {sorted(edits)}"]
     print("", *lines, sep="\n")

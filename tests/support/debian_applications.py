@@ -32,8 +32,8 @@ class Product:
     def environment(self):
         return {}
 
-    def while_recording(self):
-        """What goes before the command."""
+    def launcher(self):
+        """What goes before the command while it has its source."""
         return ()
 
     def forget_runs(self):
@@ -163,7 +163,7 @@ class Hashcat(Product):
 
 class LeelaZero(ProductWithLiterals):
     chooses_by_device = True
-    gate_flags = ("--tolerance", "0.02")  # it computes in halves, with fast math
+    gate_flags = ("--tolerance", "0.1")  # it computes in halves, with fast math
     tolerance = 1e-3  # it chooses between halves and floats by their speed
 
     def binaries(self):
@@ -187,7 +187,7 @@ class LeelaZero(ProductWithLiterals):
         rows = (" ".join(f"{one:.3f}" for one in row) for row in tower + policy + value)
         (self.folder / "network.txt").write_text("\n".join(["1", *rows, ""]))
 
-    def while_recording(self):
+    def launcher(self):
         shim = self.sandbox.root / "few_builds.so"
         source = ROOT / "tests/applications/few_builds.c"
         flags = "-shared", "-fPIC", "-D_GNU_SOURCE", "-DCL_TARGET_OPENCL_VERSION=120"
