@@ -161,22 +161,27 @@ bool has_assembly(const RecordedProgram& recording) {
   });
 }
 
+// The options that the local driver gets for the program.
+std::string local_options(const RecordedProgram& recording, const char* options) {
+  const std::string given = options != nullptr ? options : "";
+  if (!is_shown_as_nvidia || !has_assembly(recording)) return given;
+  send_event(EventKind::kWarning,
+             "a program's inline assembly was left out of this run, so the application's results "
+             "may be wrong. The recording has it");
+  return sdk::concat(given, kWithoutAssembly);
+}
+
 cl_int record_build(cl_program program, cl_uint count, const cl_device_id* devices,
                     const char* options, clpack_program_callback notify, void* user) {
   const sdk::ProgramHandle hold = held(program);
   RecordedProgram recording;
-  std::string local_options;
+  std::string local;
   while_recording([&] {
     recording = with_options(program, options, {});
-    if (!is_shown_as_nvidia || !has_assembly(recording)) return;
-    local_options = sdk::concat(options != nullptr ? options : "", kWithoutAssembly);
-    send_event(EventKind::kWarning,
-               "a program's inline assembly was left out of this run, so the application's results "
-               "may be wrong. The recording has it");
+    local = local_options(recording, options);
   });
-  const cl_int result =
-      below.clBuildProgram(program, count, devices,
-                           local_options.empty() ? options : local_options.c_str(), notify, user);
+  const cl_int result = below.clBuildProgram(program, count, devices,
+                                             local.empty() ? options : local.c_str(), notify, user);
   while_recording([&] { send_recording(program, std::move(recording), devices, result); });
   return result;
 }
@@ -184,12 +189,15 @@ cl_int record_build(cl_program program, cl_uint count, const cl_device_id* devic
 cl_int record_compile(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, cl_uint header_count, const cl_program* headers,
                       const char** names, clpack_program_callback notify, void* user) {
+  std::string local;
   while_recording([&] {
-    remember(program,
-             with_options(program, options, drop_in::read_headers(header_count, headers, names)));
+    RecordedProgram recording =
+        with_options(program, options, drop_in::read_headers(header_count, headers, names));
+    local = local_options(recording, options);
+    remember(program, std::move(recording));
   });
-  return below.clCompileProgram(program, count, devices, options, header_count, headers, names,
-                                notify, user);
+  return below.clCompileProgram(program, count, devices, local.empty() ? options : local.c_str(),
+                                header_count, headers, names, notify, user);
 }
 
 cl_program record_link(cl_context context, cl_uint count, const cl_device_id* devices,

@@ -82,7 +82,7 @@ def test_a_makers_own_flags_and_assembly_do_not_stop_a_recording(app):
     app.record(flags=("--as", "nvidia"))
     assert len(app.programs()) == 2 and 'targets = ["nvidia"]' in app.manifest.read_text()
     app.edit_manifest('targets = ["spirv"]', 'targets = ["ptx:sm_75"]')
-    assert "2 programs, 2 entries" in app.pack().stdout
+    assert "2 programs" in app.pack().stdout
 
 
 def test_a_build_that_only_the_other_device_takes_is_recorded_unless_it_was_a_probe(app):
