@@ -45,13 +45,13 @@ class Product:
         return (out / file.name).read_bytes()
 
     def remove_source(self, recorded):
-        """Each recorded file is replaced by its stand-in, and the other kernel files go."""
+        """Each recorded file is replaced by its stand-in, and the other kernel files are emptied."""
         copies = {one.name: one for one in recorded.rglob("*") if one.is_file()}
         for file in list((self.folder / self.kernels).rglob("*")):
             if file.name in copies:
                 file.write_bytes(self.stand_in(copies[file.name]))
             elif file.suffix in (".cl", ".h"):
-                file.unlink()
+                file.write_bytes(b"")  # hashcat looks for one that it does not build
 
 
 class ProductWithLiterals(Product):
