@@ -45,7 +45,7 @@ class Product:
         return (out / file.name).read_bytes()
 
     def remove_source(self, recorded):
-        """Each recorded file is replaced by its stand-in, and the other kernel files are emptied."""
+        """Each recorded file becomes its stand-in, and the other kernel files are emptied."""
         copies = {one.name: one for one in recorded.rglob("*") if one.is_file()}
         for file in list((self.folder / self.kernels).rglob("*")):
             if file.name in copies:
