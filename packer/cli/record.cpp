@@ -6,6 +6,7 @@
 #include "packer/cli/output.hpp"
 #include "packer/cli/shared_options.hpp"
 #include "packer/cli/windows_run.hpp"
+#include "packer/record/library_proposals.hpp"
 #include "packer/record/recording.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"
@@ -197,6 +198,8 @@ void run_record(const RecordOptions& options) {
     write_output(manifest, text, sdk::OutputFile::Existing::kReplace);
   }
   print_recording(recording, manifest, programs, options.device);
+  for (const std::string& line : propose_libraries(programs, files, manifest))
+    fmt::print(stderr, "{}\n", line);
   if (run.status != 0) {
     print_warning(fmt::format("the application ended with status {}", run.status));
     throw ExitStatus{run.status};

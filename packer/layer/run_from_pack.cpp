@@ -127,7 +127,8 @@ std::string load_of(const drop_in::Program& program) {
 sdk::ProgramHandle load_again(cl_context context, const drop_in::DeviceBuild& build) {
   sdk::ProgramHandle program;
   for_application([&] {
-    program = drop_in::load_request(build.request.value(), {}, context, {&build.device, 1}).program;
+    program = drop_in::load_request(build.request.value(), build.units, context, {&build.device, 1})
+                  .program;
   });
   return program;
 }

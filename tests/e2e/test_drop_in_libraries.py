@@ -60,6 +60,13 @@ def test_a_stand_in_may_be_pasted_included_or_linked(app, sandbox, driver):
     assert not [one for one in files_under(*places) if b"__cp_" in one.read_bytes()]
 
 
+def test_the_gate_compares_callers_with_their_source_builds(app):
+    app.script(START + WAYS)
+    app.pack()
+    done = app.compare()
+    assert done.stdout == RESULTS and "6 of 6 builds" in done.stderr
+
+
 def test_the_application_gets_its_own_log_and_text(app):
     app.script(
         START
@@ -81,3 +88,17 @@ print(try_build(program), text(build_info(program, BUILD_LOG)))
         log[0].startswith("-11 ") and "<source>:2:" in "".join(log) and "'absent'" in "".join(log)
     )
     assert "__c" not in "".join(log)
+
+
+def test_record_proposes_a_library_and_then_leaves_its_callers_alone(app):
+    app.script(START + "for gain in range(3): build(library + kernel(gain), options='-I.')")
+    app.manifest = app.recorded / "clpack.toml"
+    said = app.record().stderr
+    assert (
+        "3 generated texts share the functions of curves.cl" in said
+        and "[libraries.curves]" in said
+    )
+    assert "curves.h" not in said
+    app.manifest.write_text(MANIFEST.replace('"curves.', f'"{app.folder}/curves.'))
+    said = app.record().stderr
+    assert "added 0 programs" in said and "[libraries" not in said
