@@ -9,7 +9,7 @@ oldest_macos=11.0
 llvm=/usr/lib/llvm-22/bin
 zig_home=$CLPACK_DEV_HOME/zig
 zig=$zig_home/bin/zig
-zig_licence=$zig_home/LICENSE
+zig_license=$zig_home/LICENSE
 sources=$CLPACK_DEV_HOME/cross/sources
 export ZIG_GLOBAL_CACHE_DIR=$CLPACK_DEV_HOME/cross/zig-cache
 export ZIG_LOCAL_CACHE_DIR=$ZIG_GLOBAL_CACHE_DIR
@@ -143,10 +143,10 @@ install_zig() {
   local package
   install_conda zig "the SDK's archives" zig=0.15
   [[ -x $zig ]] || fail "there is no $zig"
-  if [[ -e $zig_licence ]]; then return; fi
-  # conda leaves a package's licence in its cache.
+  if [[ -e $zig_license ]]; then return; fi
+  # conda leaves a package's license in its cache.
   package=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$zig_home"/conda-meta/zig_impl_*.json)
-  cp "$package/info/licenses/zig-source/LICENSE" "$zig_licence"
+  cp "$package/info/licenses/zig-source/LICENSE" "$zig_license"
 }
 
 prepare_sysroot() {

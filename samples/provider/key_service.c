@@ -1,5 +1,5 @@
 /* Holds the product key, and unwraps pack keys for a socket on its standard input. It stands for a
- * licence server or a dongle, which would also check who is asking. */
+ * license server or a dongle, which would also check who is asking. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
     if (request.release <= last_release) {
       answer.status = (int32_t)clpack_keys_unwrap(keys, &request, answer.pack_key);
     } else {
-      fputs("key service: the licence does not cover this release\n", stderr);
+      fputs("key service: the license does not cover this release\n", stderr);
     }
     send(STDIN_FILENO, &answer, sizeof answer, MSG_NOSIGNAL);
     wipe_answer(&answer);

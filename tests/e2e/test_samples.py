@@ -139,6 +139,6 @@ def test_without_its_service_that_product_has_no_key(sandbox, keys):
     done = run_with_service(sandbox, keys.product_pem, 1, status=1)
     assert "CLPACK_ERROR_WRONG_KEY" in done.stderr
     done = run_with_service(sandbox, DEVELOPMENT.product_pem, 0, status=1)
-    assert "CLPACK_ERROR_KEY_PROVIDER" in done.stderr and "licence" in done.stderr
+    assert "CLPACK_ERROR_KEY_PROVIDER" in done.stderr and "license" in done.stderr
     done = run_with_service(sandbox, "missing.pem", 1, status=1)
     assert "CLPACK_ERROR_KEY_PROVIDER" in done.stderr
