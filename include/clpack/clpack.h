@@ -252,10 +252,10 @@ typedef struct clpack_report clpack_report;
 /* Builds program `name` for one device of `context`. The caller releases `*program`.
  *
  * `options` (null for none; at most 64 KiB) is what the application used to give clBuildProgram.
- * Order, spacing and quoting do not matter, -DX is -DX=1, and the last duplicate wins. -I, -w and
- * the manifest's ignore_defines are dropped. What the manifest has under `implied` may be
- * repeated or left out. Any other difference from what was packed, an omitted option included, is
- * CLPACK_ERROR_OPTIONS_MISMATCH.
+ * Order, spacing and quoting do not matter, -DX is -DX=1, and the last duplicate wins. -I, -w,
+ * defines that the code cannot see and the manifest's ignore_defines are dropped. What the manifest
+ * has under `implied` may be repeated or left out. Any other difference from what was packed, an
+ * omitted option included, is CLPACK_ERROR_OPTIONS_MISMATCH.
  *
  * `report` may be null. Otherwise the caller destroys `*report`, which a failed load sets too
  * if it got as far as looking for the program. */
@@ -384,7 +384,7 @@ CLPACK_API const clpack_candidate* clpack_report_candidate(const clpack_report* 
                                                            size_t candidate);
 
 /* The chosen program's kernels. Their arguments are listed only where the manifest sets
- * argument_info; clGetKernelArgInfo does not work on packed programs. */
+ * argument_info; only the drop-in answers clGetKernelArgInfo for packed programs. */
 CLPACK_API size_t clpack_report_kernel_count(const clpack_report* report);
 CLPACK_API const char* clpack_report_kernel_name(const clpack_report* report, size_t kernel);
 CLPACK_API size_t clpack_report_argument_count(const clpack_report* report, size_t kernel);

@@ -62,13 +62,15 @@ constexpr auto kMacroExceptions = std::to_array<MacroException>({
      "cl_amd_assembly_program cl_amd_copy_buffer_p2p cl_amd_device_attribute_query "
      "cl_khr_gl_sharing cl_khr_image2d_from_buffer"},
 
-    {kNvidiaCompiler, kAnyLanguage, Macros::kDefined, "cl_clang_storage_class_specifiers"},
+    {kNvidiaCompiler, kAnyLanguage, Macros::kDefined,
+     "cl_clang_storage_class_specifiers cl_khr_gl_sharing"},
     {kNvidiaCompiler, kFrom2, Macros::kDefined, "cl_khr_mipmap_image"},
     {kNvidiaCompiler, kOnly2, Macros::kUndefined, "__opencl_c_*"},
     {kNvidiaCompiler, kAnyLanguage, Macros::kUndefined,
      "cl_khr_device_uuid cl_khr_external_* cl_khr_pci_bus_info cl_khr_semaphore "
      "cl_nv_compiler_options cl_nv_copy_opts cl_nv_create_buffer cl_nv_device_attribute_query "
-     "cl_nv_kernel_attribute __opencl_c_int64"},
+     "cl_nv_kernel_attribute cl_khr_gl_event"},
+    {kNvidiaCompiler, kBefore2, Macros::kUndefined, "__opencl_c_int64"},
 
     {kPoclCompiler, kAnyLanguage, Macros::kDefined, "cl_khr_int64 __opencl_c_int64"},
     {kPoclCompiler, kAnyLanguage, Macros::kUndefined, "__opencl_c_ext_fp*_load_store"},

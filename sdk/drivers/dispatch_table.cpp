@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "sdk/drivers/opencl.hpp"
+#include "sdk/platform/environment.hpp"
 #include "sdk/platform/process.hpp"
 
 namespace clpack::sdk {
@@ -63,13 +64,16 @@ std::optional<OpenCl> functions_of(cl_platform_id platform, const clpack_hook* t
 }  // namespace
 
 // A table counts only if a device shares it with its platform, and it is part of a library of this
-// process. That is not so for a driver that is no ICD, under a layer that gives the host handles of
-// its own, or under Wine, whose drivers are Linux's.
+// process or is NVIDIA's, which is on the heap. That is not so for a driver that is no ICD, or
+// under a layer that gives the host handles of its own. Under Wine, the tables have Linux's
+// functions.
 void find_driver_of(cl_device_id device) {
-  if (&driver_of(device) != &opencl()) return;
+  if (&driver_of(device) != &opencl() || !drivers_share_environment()) return;
   cl_platform_id platform = platform_of(device);
   const clpack_hook* table = table_of(platform);
-  if (table == nullptr || table != table_of(device) || !is_inside_a_library(table)) return;
+  if (table == nullptr || table != table_of(device)) return;
+  if (!is_inside_a_library(table) && platform_text(platform, CL_PLATFORM_NAME) != "NVIDIA CUDA")
+    return;
   const std::optional<OpenCl> functions = functions_of(platform, table);
   if (!functions || functions->clGetDeviceInfo == nullptr) return;
   const std::lock_guard lock(driver_tables().mutex);

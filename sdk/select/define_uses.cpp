@@ -30,7 +30,7 @@ std::pair<std::string_view, std::string_view> split_header_path(std::string_view
 
 DefineUse DefineUses::of(const std::string& name) {
   const auto found = known_.find(name);
-  return found != known_.end() ? found->second : known_[name] = look_up(name);
+  return (found != known_.end() ? found->second : known_[name] = {look_up(name)}).use;
 }
 
 DefineUse DefineUses::look_up(std::string_view name) const {

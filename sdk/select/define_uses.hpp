@@ -42,7 +42,11 @@ class DefineUses {
   DefineUse look_up(std::string_view name) const;
 
   const schema::Program& program_;
-  std::map<std::string, DefineUse> known_;
+  // GCC exports a container of a bare enum from a static library, whatever the visibility is.
+  struct Known {
+    DefineUse use;
+  };
+  std::map<std::string, Known> known_;
 };
 
 }  // namespace clpack::sdk

@@ -68,10 +68,10 @@ def test_the_gate_fails_for_whatever_it_could_not_prove(app):
     """)
     app.record("")
     app.pack()
-    done = app.compare("-DNEW", "other", status=1)
-    assert "not in the pack: the program with work (-DNEW)" in done.stderr
+    done = app.compare("-cl-mad-enable", "other", status=1)
+    assert "not in the pack: the program with work (-cl-mad-enable)" in done.stderr
     assert "not in the pack: the program with other" in done.stderr
-    assert app.run("-DNEW", "other").stdout == "[1.0, 2.5, 4.0, 5.5]\n"
+    assert app.run("-cl-mad-enable", "other").stdout == "[1.0, 2.5, 4.0, 5.5]\n"
     assert "no launch was compared" in app.compare("", "idle", status=1).stderr
     assert "status 3" in app.compare("", "fail", status=1).stderr
     app.run("", "fail", status=3)

@@ -40,7 +40,7 @@ def test_files_and_their_stand_ins_may_be_indented(app):
         show(build("typedef int unused;\\n" + text, options="-DFACTOR=2"))
     """)
     plain = app.record("    ")
-    assert app.programs()["caller"]["source"][1:] == ["kernels/helper.cl", "kernels/caller-2.cl"]
+    assert app.programs()["caller"]["source"][1:] == ["kernels/helper.cl", "kernels/caller.cl"]
     app.pack()
     for name in None, "helper.cl", "caller.cl":
         if name:
@@ -54,8 +54,9 @@ def test_pyopencl_may_append_its_line_and_use_its_cache(app):
     app.write(
         "main.py",
         textwrap.dedent("""
-            import os
+            import os, sys
             os.environ.pop("PYOPENCL_NO_CACHE", None)
+            os.environ["XDG_CACHE_HOME"] = os.path.abspath(sys.argv[1])
             import numpy as np, pyopencl as cl, pyopencl.array
             context = cl.Context(cl.get_platforms()[0].get_devices())
             queue = cl.CommandQueue(context)
@@ -65,12 +66,12 @@ def test_pyopencl_may_append_its_line_and_use_its_cache(app):
             print(data.get(), "defeat_cache" in program.source)
         """),
     )
-    assert app.record().stdout == "[2. 2.] True\n"
+    assert app.record("vendors").stdout == "[2. 2.] True\n"
     assert app.programs()["scale"]["source"] == "kernels/scale.cl"
     app.pack()
     app.replace_with_stand_ins("scale.cl")
-    assert app.run().stdout == "[2. 2.] True\n"
-    assert app.run().stdout == "[2. 2.] False\n"  # from the binary that PyOpenCL saved
+    assert app.run("customers").stdout == "[2. 2.] True\n"
+    assert app.run("customers").stdout == "[2. 2.] False\n"  # from the binary that PyOpenCL saved
 
 
 def test_a_pack_of_format_2_takes_its_own_stand_ins_and_its_source(app, keys):

@@ -96,6 +96,10 @@ void fail_allocations_of_first_open(Product& product) {
 // With `new_caches`, every round starts with an empty local cache.
 void fail_allocations_of_rounds(Product& product, bool new_caches) {
   expect(product.round() == CLPACK_OK, "the first round to succeed");
+  // The first failure sets up the support log, which is no leak.
+  Product without_pack = product;
+  without_pack.pack_path = "absent";
+  expect(without_pack.round() == CLPACK_ERROR_IO, "a missing pack to fail");
   int caches = 0;
   std::string cache_folder;
   for (const bool persists : {false, true}) {
