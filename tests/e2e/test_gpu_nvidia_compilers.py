@@ -10,10 +10,10 @@ import re
 
 import pytest
 
-from support import darktable
+from support import darktable, libraries
 from support.gpus import CANARY
 from support.host import refused
-from support.machine import DEV_HOME, missing
+from support.machine import DEV_HOME, ROOT, missing
 from support.nvidia import act_like_nvidia
 from support.payloads import readelf, section_of
 from support.traces import NamedKernel
@@ -29,10 +29,10 @@ def cubin_for(host, layer):
     act_like_nvidia(layer)
     layer.refuse_binaries()
 
-    def load(pack, name="work"):
+    def load(pack, name="work", caller=None):
         customer = host("pocl3", layer=layer, env={"LD_LIBRARY_PATH": LIBRARIES}).open(pack)
-        with refused("NO_CANDIDATE", "The driver refused"):
-            customer.load(name)
+        with refused("BUILD" if caller else "NO_CANDIDATE", "The driver refused"):
+            customer.build(caller, "-Werror") if caller else customer.load(name)
         (cubin,) = layer.payloads()
         return cubin
 
@@ -65,6 +65,28 @@ def test_the_driver_gets_a_cubin_without_names_and_the_disk_gets_nothing(
     assert f".text.{kernel.name}" in code_of_each_kernel(sandbox.root, cubin)
     assert b"canary" not in cubin and layer.texts() == []
     assert kernel.left_behind(sandbox) == []
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [libraries.INCLUDE + libraries.CALLER, '#include "pixels.cl"\n' + libraries.PIXELS_CALLER],
+    ids=["tones", "pixels"],
+)
+def test_a_caller_with_arguments_of_every_kind_gives_a_cubin(project, sandbox, cubin_for, caller):
+    cubin = cubin_for(libraries.pack_libraries(project), caller=caller)
+    assert ".text.work" in code_of_each_kernel(sandbox.root, cubin)
+
+
+def test_the_formula_samples_caller_gives_a_cubin(project, sandbox, cubin_for):
+    folder = ROOT / "samples/formula"
+    for name in ("textures.h", "textures.cl"):
+        project.write(name, (folder / name).read_text())
+    pack = project.pack(
+        'product = "acme"\n[libraries.textures]\nsource = "textures.cl"\nheader = "textures.h"\n'
+    )
+    start = re.search(r'R"\((.*)\)";', (folder / "main.cpp").read_text(), re.DOTALL)[1]
+    cubin = cubin_for(pack, caller=start + "marble(at) * clouds(at.yx, 3);}")
+    assert ".text.draw" in code_of_each_kernel(sandbox.root, cubin)
 
 
 def test_threads_do_not_change_a_large_programs_machine_code(project, sandbox, cubin_for):

@@ -15,6 +15,10 @@ namespace {
 
 using clang::QualType;
 
+// An empty macro after a function's name keeps a function-like macro of that name from expanding.
+// Parentheses would too, but NVIDIA's compiler then finds a conflict with the function's prototype.
+constexpr const char* kNoExpansion = "__clpack_no_expansion";
+
 std::string real_literal(const llvm::APFloat& value) {
   if (value.isNaN()) return "NAN";
   if (value.isInfinity()) return value.isNegative() ? "-INFINITY" : "INFINITY";
@@ -52,7 +56,7 @@ class DeclarationWriter {
       }
     }
     // The caller may have made a macro of any word, as in `#define float double`.
-    std::string before;
+    std::string before = std::string("#define ") + kNoExpansion + '\n';
     std::string after;
     for (const std::string& word : words_) {
       before += "#pragma push_macro(\"" + word + "\")\n#undef " + word + '\n';
@@ -206,7 +210,7 @@ class DeclarationWriter {
       arguments.push_back(as_argument(type, name));
     }
     const std::string head = declare(
-        result, '(' + function.getNameAsString() + ")(" +
+        result, function.getNameAsString() + ' ' + kNoExpansion + '(' +
                     (parameters.empty() ? words("void") : llvm::join(parameters, ",")) + ')');
     if (result->isRecordType()) arguments[0] = address_of_copy(result, copy);
 
