@@ -64,6 +64,13 @@ std::vector<ProgramSettings> read_programs(const Field& root) {
 
   std::vector<ProgramSettings> programs;
   uint64_t variants = 0;
+  const auto count_variants = [&](const Field& table, const ProgramSettings& program) {
+    variants += program.combination_count() + program.listed_variants.size();
+    if (variants > sdk::limits::kEntries) {
+      table.refuse(fmt::format("with program '{}', the variants are past the limit of {} in a pack",
+                               program.name, sdk::limits::kEntries));
+    }
+  };
   std::vector<Field> members;
   std::set<std::string> names;
   for (const auto& [key, read_keys] :
@@ -78,21 +85,18 @@ std::vector<ProgramSettings> read_programs(const Field& root) {
       program.place = table.place();
       read_keys(table, program);
       check_program(table, program);
+      count_variants(table, program);
       members.push_back(table);
     }
   }
   for (size_t i = 0; i < programs.size(); ++i) {
     const Field& table = members[i];
     ProgramSettings& program = programs[i];
-    if (program.variants_of) {
-      borrow_variants(table, program, programs);
-      check_program(table, program);
-    }
-    variants += program.combination_count() + program.listed_variants.size();
-    if (variants > sdk::limits::kEntries) {
-      table.refuse(fmt::format("with program '{}', the variants are past the limit of {} in a pack",
-                               program.name, sdk::limits::kEntries));
-    }
+    if (!program.variants_of) continue;
+    variants -= program.combination_count() + program.listed_variants.size();
+    borrow_variants(table, program, programs);
+    check_program(table, program);
+    count_variants(table, program);
   }
   if (programs.empty()) {
     root.refuse("the manifest has no program: add [programs.NAME] with source = \"FILE.cl\"");
