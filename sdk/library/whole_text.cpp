@@ -19,12 +19,7 @@ Secret whole_text(const Caller& caller, std::span<const LibraryCode> libraries,
   const std::string start = concat("#line 1 \"", kTranslationFile, "\"\n", kNoWarnings, "#define ",
                                    spirv::kPlainPointer, asks_for_generic ? " __private\n" : "\n");
 
-  // Clover has only OpenCL C 1.1, which lacks `static`.
-  constexpr std::string_view kAllowStatic =
-      "#if __OPENCL_C_VERSION__ < 120\n"
-      "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n#endif\n";
-
-  std::vector<std::string_view> parts = {start, kAllowStatic};
+  std::vector<std::string_view> parts = {start};
   for (const LibraryCode& library : libraries) parts.push_back(text_of(library.translation));
   parts.push_back(kWarnings);
   const std::string_view text = caller.text;

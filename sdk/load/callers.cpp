@@ -35,6 +35,10 @@ CallerRequest::CallerRequest(const Index& index, library::Caller read) : caller(
 }
 
 DriverInput caller_input(const LoadTask& task, const Attempt& attempt, ByteView first) {
+  // Its OpenCL C 1.1 lacks `static`, and its compiler crashes on a translation that is allowed it.
+  if (task.devices.identity.platform == "Clover") {
+    fail(CLPACK_ERROR_NO_CANDIDATE, "Mesa's Clover cannot build a library; use rusticl");
+  }
   const Index& index = task.pack.index();
   std::vector<std::string> flags = task.caller->caller.flags;
   std::vector<library::LibraryCode> libraries;

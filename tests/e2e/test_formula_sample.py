@@ -13,7 +13,9 @@ FORMULA = "marble(at) * clouds(at.yx, 3) * 2.0f"
 TEXT = re.search(r'R"\((.*)\)";', (FOLDER / "main.cpp").read_text(), re.DOTALL)[1] + FORMULA + ";}"
 WIDTH, HEIGHT = 960, 540
 DRIVERS = [
-    pytest.param(one, marks=() if one == "pocl7" else pytest.mark.slow) for one in ALL_DRIVERS
+    pytest.param(one, marks=() if one == "pocl7" else pytest.mark.slow)
+    for one in ALL_DRIVERS
+    if one != "clover"
 ]
 
 
@@ -23,7 +25,7 @@ def test_it_draws_what_the_source_build_does(sandbox, host, driver):
     assert "formula: translated" in done.stdout
     drawn = np.frombuffer((sandbox.root / "out.bmp").read_bytes()[54:], np.uint8)
 
-    product = host("pocl3" if driver == "clover" else driver)  # Clover refuses `static`.
+    product = host(driver)
     library = (FOLDER / "textures.cl").read_text()
     library = library.replace('#include "textures.h"', (FOLDER / "textures.h").read_text())
     program = product.build_source(TEXT.replace('#include "textures.cl"', library))

@@ -14,7 +14,11 @@ from support.machine import ALL_DRIVERS, ROOT, built
 from support.traces import cache_entries, files_under
 
 QUICK = ("pocl3", "pocl7", "intel2026")
-DRIVERS = [pytest.param(one, marks=() if one in QUICK else pytest.mark.slow) for one in ALL_DRIVERS]
+DRIVERS = [
+    pytest.param(one, marks=() if one in QUICK else pytest.mark.slow)
+    for one in ALL_DRIVERS
+    if one != "clover"
+]
 CURVE = "kernel void work(global float* x) { x[get_global_id(0)] = curve(x[get_global_id(0)]); }\n"
 SCALE = "float scale(float x) { return x * FACTOR; }\n"
 SCALE_CALLER = CURVE.replace("curve", "scale")
@@ -48,13 +52,18 @@ def test_arguments_and_results_of_every_kind(pack, host, driver):
     product = host(driver).open(pack)
     program = product.build(INCLUDE + CALLER, "-Werror")
     assert program.origin == "translated"
-    # From source, Clover 22.3 refuses `static`, and rusticl 22.3 gets the structs wrong.
-    is_mesa = driver in ("clover", "rusticl")
+    # From source, rusticl 22.3 gets the structs wrong.
+    is_mesa = driver == "rusticl"
     libraries.assert_caller_matches_source(
         product, program, host("intel2026") if is_mesa else product
     )
     if not is_mesa:
         libraries.assert_images_match_source(product)
+
+
+def test_clover_is_refused_since_it_would_crash(pack, host):
+    with refused("NO_CANDIDATE", "Clover"):
+        host("clover").open(pack).build(INCLUDE + CURVE)
 
 
 def test_amds_runtime_builds_a_caller(pack, host):
