@@ -44,8 +44,12 @@ void copy_output(const Path& from, const Path& to) {
   const sdk::InputFile input(from);
   sdk::OutputFile output(to, sdk::OutputFile::Access::kEveryone);
   Bytes block(size_t{1} << 20);
-  for (uint64_t done = 0; const size_t size = input.read_at(done, block); done += size) {
+  uint64_t done = 0;
+  while (true) {
+    const size_t size = input.read_at(done, block);
+    if (size == 0) break;
     output.write_at(done, {block.data(), size});
+    done += size;
   }
   output.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
 }

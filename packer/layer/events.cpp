@@ -104,6 +104,7 @@ std::string RecordedProgram::encode() const {
   std::vector<flatbuffers::Offset<stored::Unit>> all;
   for (const Unit& unit : units) {
     std::vector<flatbuffers::Offset<stored::Header>> headers;
+    headers.reserve(unit.headers.size());
     for (const auto& [name, text] : unit.headers) {
       headers.push_back(
           stored::CreateHeader(builder, builder.CreateString(name), builder.CreateString(text)));

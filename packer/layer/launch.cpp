@@ -28,6 +28,7 @@ struct Memory {
 
 void group_overlapping_arguments(Memory& memory) {
   std::vector<MemoryArgument*> by_start;
+  by_start.reserve(memory.arguments.size());
   for (MemoryArgument& argument : memory.arguments) by_start.push_back(&argument);
   std::ranges::sort(by_start, {}, [](const MemoryArgument* one) { return one->region.start; });
   for (MemoryArgument* argument : by_start) {

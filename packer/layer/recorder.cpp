@@ -163,7 +163,7 @@ bool has_assembly(const RecordedProgram& recording) {
 
 // The options that the local driver gets for the program.
 std::string local_options(const RecordedProgram& recording, const char* options) {
-  const std::string given = options != nullptr ? options : "";
+  std::string given = options != nullptr ? options : "";
   if (!is_shown_as_nvidia || !has_assembly(recording)) return given;
   send_event(EventKind::kWarning,
              "a program's inline assembly was left out of this run, so the application's results "

@@ -156,6 +156,7 @@ std::optional<Difference> first_difference(const ElementType& type, sdk::ByteVie
                                            sdk::ByteView expected, sdk::ByteView found,
                                            Tolerance tolerance) {
   std::vector<double> typical;
+  typical.reserve(type.scalars.size());
   for (const Scalar& scalar : type.scalars) {
     typical.push_back(type.is_struct    ? typical_result({&scalar, 1}, type.size, before, expected)
                       : typical.empty() ? typical_result(type.scalars, type.size, before, expected)

@@ -159,6 +159,7 @@ const Path& own_folder() {
     return current_calls.load(std::memory_order_acquire)                   \
         ->name(CLPACK_LIST_##count(CLPACK_ARGUMENT, name));                \
   }
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the macro numbers them.
 CLPACK_LOADER_FUNCTIONS(CLPACK_EXPORT)
 
 }  // namespace clpack::sdk::bundle
