@@ -1,3 +1,4 @@
+#include "sdk/base/text.hpp"
 #include "sdk/select/checksum.hpp"
 #include "sdk/select/known_texts.hpp"
 #include "tests/support/catch.hpp"
@@ -50,21 +51,26 @@ TEST_CASE("a program's files are found in a text, each as itself or as its stand
   };
   const std::string first = stand_in_of(kFirstFile);
   const std::string second = stand_in_of(kSecondFile);
-  for (const std::string& text :
-       {kFirstFile + kSecondFile, kFirstFile + "\r\n\r\n" + kSecondFile,
-        "\xEF\xBB\xBF" + kFirstFile + second, first + kSecondFile, first + stand_in_of("") + second,
-        "  " + first.substr(1) + "\t" + second.substr(1),
-        first + second + "\n\n__constant int pyopencl_defeat_cache_0123abcdef = 0;"}) {
-    CHECK(find(text) == program.whole());
-  }
+  const std::vector<std::string> whole_texts = {
+      kFirstFile + kSecondFile,
+      kFirstFile + "\r\n\r\n" + kSecondFile,
+      "\xEF\xBB\xBF" + kFirstFile + second,
+      first + kSecondFile,
+      first + stand_in_of("") + second,
+      "  " + first.substr(1) + "\t" + second.substr(1),
+      first + second + "\n\n__constant int pyopencl_defeat_cache_0123abcdef = 0;"};
+  for (const std::string& text : whole_texts) CHECK(find(text) == program.whole());
   CHECK(find(kSecondFile) == fingerprint_of(kSecondFile));
   CHECK(fingerprint_of(first + second) == program.whole());
-  for (const std::string& text :
-       {second + first, first + "int c;" + second, kFirstFile + kSecondFile + "c", first + first,
-        kFirstFile + "kernel void c() {\n  a();\n}  // the end\n", std::string(),
-        first + second + "\n__constant int pyopencl_defeat_cache_0 = 0; int c;"}) {
-    CHECK_FALSE(find(text));
-  }
+  const std::vector<std::string> other_texts = {
+      second + first,
+      first + "int c;" + second,
+      kFirstFile + kSecondFile + "c",
+      first + first,
+      kFirstFile + "kernel void c() {\n  a();\n}  // the end\n",
+      std::string(),
+      first + second + "\n__constant int pyopencl_defeat_cache_0 = 0; int c;"};
+  for (const std::string& text : other_texts) CHECK_FALSE(find(text));
 }
 
 TEST_CASE("indentation changes a fingerprint only where it changes the meaning") {
@@ -89,8 +95,8 @@ TEST_CASE("a stand-in has the layout of its file") {
     const std::string layout = line_layout(file);
     const auto layout_of = [&](const Fingerprint&) { return std::string_view(layout); };
     for (const std::string around : {"", "\n", "c\r\n\r\n"}) {
-      CHECK(line_layout(around + stand_in_of(file) + around, layout_of) ==
-            line_layout(around + file + around));
+      CHECK(line_layout(concat(around, stand_in_of(file), around), layout_of) ==
+            line_layout(concat(around, file, around)));
     }
   }
 }
