@@ -108,6 +108,7 @@ def test_pyopencl_may_bring_its_own_loader(sandbox, product):
 
 INTERRUPTS = """
 import acme_keys, clpack, os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
 pack = clpack.open("app.clpack", acme_keys.keys(), cache=False)
 import pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices())
