@@ -18,7 +18,8 @@ namespace {
 constexpr auto kIcd2Tag =
     static_cast<uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
 
-// A table's length cannot be asked. These are the slots that OpenCL 1.2 and 2.1 promise.
+// A table's length cannot be asked. These are the slots that OpenCL 1.2 and 2.1 promise. Clover,
+// which reports 1.1, has those of 1.2 too, and a loader would call them on any driver.
 constexpr cl_uint kSlotsOf12 = 108;
 constexpr cl_uint kSlotsOf21 = 139;
 
@@ -57,7 +58,6 @@ std::optional<OpenCl> functions_of(cl_platform_id platform, const clpack_hook* t
   const std::string version = query_text("clGetPlatformInfo", [&](auto... answer) {
     return oldest.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, answer...);
   });
-  if (!version_at_least(version, "1.2")) return std::nullopt;
   return functions_in(table, version_at_least(version, "2.1") ? kSlotsOf21 : kSlotsOf12);
 }
 

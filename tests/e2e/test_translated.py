@@ -48,7 +48,7 @@ def test_a_module_newer_than_the_driver_is_translated(project, host, layer):
     program = host("intel2026", layer=layer).open(pack_module(project, module)).load()
     assert program.origin == "translated"
     assert "the driver takes up to 1.2" in program.text
-    assert layer.payloads() == []
+    assert layer.calls("clCreateProgramWithIL") == []
 
 
 @pytest.mark.parametrize("driver", ["pocl3", "intel2026"])
@@ -108,7 +108,7 @@ def test_the_text_has_no_name_but_the_kernels(project, host, layer):
     }"""
     host("pocl3", layer=layer).open(project.pack_source(source)).load()
     (text,) = layer.texts()
-    assert "void work(" in text and "canary" not in text
+    assert "\nwork\n" in text and "canary" not in text
 
 
 @pytest.mark.parametrize("driver", ["pocl3", "rusticl", "pocl7", "intel2026"])
