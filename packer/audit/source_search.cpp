@@ -125,7 +125,11 @@ Findings SourceSearch::search(const Path& file) const {
   LetterFilter filter;
   Findings findings;
   std::unordered_set<uint64_t> found;
-  for (uint64_t done = 0; const size_t size = input.read_at(done, block); done += size) {
+  uint64_t done = 0;
+  while (true) {
+    const size_t size = input.read_at(done, block);
+    if (size == 0) break;
+    done += size;
     filter.add(sdk::text_of(block).substr(0, size));
     find_samples(filter.letters, found);
     find_stand_ins(filter.letters, findings.stand_ins);

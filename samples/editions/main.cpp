@@ -15,7 +15,7 @@ namespace {
 
 // False if the customer has none.
 bool ask_for_license(clpack::Keys& keys) {
-  std::cout << "For Pro, type the path of a license. For Basic, press Enter." << std::endl;
+  std::cout << "For Pro, type the path of a license. For Basic, press Enter.\n" << std::flush;
   std::string path;
   if (!std::getline(std::cin, path) || path.empty()) return false;
   try {

@@ -59,7 +59,8 @@ class DeclarationWriter {
     std::string before = std::string("#define ") + kNoExpansion + '\n';
     std::string after;
     for (const std::string& word : words_) {
-      before += "#pragma push_macro(\"" + word + "\")\n#undef " + word + '\n';
+      before += "#pragma push_macro(\"" + word + "\")\n";
+      before += "#undef " + word + '\n';
       after += "#pragma pop_macro(\"" + word + "\")\n";
     }
     exports_.declarations = before + llvm::join(size_checks_, "") + definitions_ + after;
