@@ -68,7 +68,7 @@ size_t define_value_size(std::string_view text) {
 bool is_code(std::string_view name, std::string_view value) {
   bool has_name = false;
   for (size_t i = 0; i < value.size(); ++i) {
-    const bool starts_word = i == 0 || !(is_identifier_letter(value[i - 1]) || value[i - 1] == '.');
+    const bool starts_word = i == 0 || (!is_identifier_letter(value[i - 1]) && value[i - 1] != '.');
     has_name = has_name || (starts_word && is_identifier_letter(value[i]) && value[i] > '9');
   }
   // A message may go on right after an option, as in "(-DT=float)." or "'-DT=float';".
