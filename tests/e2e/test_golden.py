@@ -53,6 +53,17 @@ def test_the_golden_pack_of_format_2_keeps_its_meaning(host):
             product.load("work", given)
 
 
+def test_the_golden_pack_of_format_3_is_signed_with_p256_and_ignores_an_unread_define(host):
+    """It is made from the manifest and source of format 2."""
+    product = host("intel2026")
+    product.set_keys([GOLDEN / "format-3.sign.pub"], [GOLDEN / "golden.product.pem"])
+    product.open(GOLDEN / "format-3.clpack", product="golden")
+    given = "-cl-mad-enable -DBIAS -DGAIN=4.0f -DSTEPS=2 -DCURVE(x)=(x*2.0f)"
+    reference = product.build_source((GOLDEN / "format-2.cl").read_text(), given)
+    loaded = product.load("work", f"{given} -DUNREAD=1")
+    np.testing.assert_array_equal(product.run_work(loaded), product.run_work(reference))
+
+
 def test_an_implied_define_is_hashed_as_the_format_says():
     with open(GOLDEN / "format-2.clpack", "rb") as file:
         index = open_pack(file, GOLDEN, product=b"golden", release=4).index
