@@ -1,7 +1,6 @@
 #include "sdk/cache/program_folder.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdlib>
 #include <list>
 
@@ -31,7 +30,7 @@ struct ProgramFolders {
   std::map<Path, std::weak_ptr<ProgramFolder>> in_use;
   std::list<Path> unused;  // the oldest first
   std::set<std::shared_ptr<ProgramFolder>> kept_until_exit;
-  std::atomic<FileTime> root_changed{};
+  FileTime root_changed;
 };
 
 // Never destroyed, because a host's static destructors may still release programs.
@@ -110,11 +109,12 @@ ProgramFolder::~ProgramFolder() {
 // PoCL makes each file at the top of its folder and then moves it, which changes the time of
 // `root`.
 void ProgramFolder::store_any_launches(const Path& root) {
-  if (time_of(root) == program_folders().root_changed.load()) return;
-  store_all_launches(std::unique_lock(program_folders().mutex));
+  std::unique_lock lock(program_folders().mutex);
+  if (time_of(root) != program_folders().root_changed) store_all_launches(std::move(lock));
 }
 
 void ProgramFolder::ignore_changes_so_far(const Path& root) {
+  const std::lock_guard lock(program_folders().mutex);
   program_folders().root_changed = time_of(root);
 }
 
