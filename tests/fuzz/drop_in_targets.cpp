@@ -1,7 +1,9 @@
-// What the drop-in reads from an application, and what `clpack record` reads back from its layer.
+// What the drop-in reads from an application, and what `clpack record` reads from its layer and
+// from customers' logs.
 #include "packer/record/recording.hpp"
 #include "sdk/dropin/device_build.hpp"
 #include "sdk/dropin/leading_defines.hpp"
+#include "sdk/load/support_log.hpp"
 #include "sdk/select/checksum.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -11,13 +13,6 @@ namespace {
 using sdk::drop_in::BuildRequest;
 using sdk::drop_in::DeviceBuild;
 using sdk::drop_in::LeadingDefines;
-
-// Removes the bytes up to the first NUL from `input`, and gives them.
-std::string take_field(std::string_view& input) {
-  std::string field(input.substr(0, input.find('\0')));
-  input.remove_prefix(std::min(field.size() + 1, input.size()));
-  return field;
-}
 
 void check_saved_binary(std::string_view binary) {
   const auto build = DeviceBuild::from_binary(nullptr, binary);
@@ -48,7 +43,7 @@ void check_fingerprints(std::string_view text, const LeadingDefines& defines) {
 // Build options, which also serve as a saved binary; a NUL; then a program's text.
 void fuzz_drop_in(ByteView input) {
   std::string_view text = sdk::text_of(input);
-  const std::string options = take_field(text);
+  const std::string_view options = take_field(text);
   check_saved_binary(options);
   const LeadingDefines defines(text);
   check_fingerprints(text, defines);
@@ -70,14 +65,15 @@ void fuzz_drop_in(ByteView input) {
 // options, and then source strings. An empty string starts the next object of a link.
 layer::RecordedProgram program_from_fields(std::string_view input, packer::KernelFiles& files) {
   layer::RecordedProgram program;
-  program.kernels = {take_field(input)};
-  files.add("file.cl", take_field(input));
-  const packer::RecordedHeaders headers = {{take_field(input), take_field(input)}};
+  const auto next = [&] { return std::string(take_field(input)); };
+  program.kernels = {next()};
+  files.add("file.cl", next());
+  const packer::RecordedHeaders headers = {{next(), next()}};
   do {
     auto& unit = program.units.emplace_back();
-    unit.options = take_field(input);
+    unit.options = next();
     if (!headers[0].name.empty()) unit.headers = headers;
-    for (std::string one; !(one = take_field(input)).empty();) unit.strings.push_back(one);
+    for (std::string one; !(one = next()).empty();) unit.strings.push_back(one);
   } while (!input.empty());
   return program;
 }
@@ -111,8 +107,20 @@ void fuzz_recording(ByteView input) {
   recording.manifest_text();
 }
 
+// A customer's log. The same text also passes the filter that keeps code out of logs.
+void fuzz_support_log(ByteView input) {
+  sdk::without_code(sdk::text_of(input));
+  for (const packer::LoggedLoad& load : packer::parse_support_log(sdk::text_of(input), "input")) {
+    promise(sdk::is_printable(load.program + load.options + sdk::join(load.report, "")),
+            "what a customer sent can be shown");
+  }
+}
+
 }  // namespace
 
-Targets drop_in_targets() { return {{"drop_in", fuzz_drop_in}, {"recording", fuzz_recording}}; }
+Targets drop_in_targets() {
+  return {
+      {"drop_in", fuzz_drop_in}, {"recording", fuzz_recording}, {"support_log", fuzz_support_log}};
+}
 
 }  // namespace clpack::fuzz

@@ -11,6 +11,7 @@ Target chosen_target() {
   Targets targets = sdk_targets();
   targets.merge(packer_targets());
   targets.merge(drop_in_targets());
+  targets.merge(library_targets());
   const char* name = std::getenv("CLPACK_FUZZ_TARGET");
   if (name != nullptr && targets.contains(name)) return targets[name];
   fmt::print(stderr, "Set CLPACK_FUZZ_TARGET to one of:\n");

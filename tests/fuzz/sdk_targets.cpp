@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sdk/cache/entry.hpp"
+#include "sdk/cache/saved_build.hpp"
 #include "sdk/crypto/base64.hpp"
 #include "sdk/crypto/openssl.hpp"
 #include "sdk/format/compression.hpp"
@@ -165,8 +166,13 @@ void fuzz_index(ByteView input) {
   }
 }
 
-// The input is tried as an entry. Then it is sealed into one, which its first bytes damage.
+// The input is tried as an entry's content, and as an entry. Then it is sealed into one, which its
+// first bytes damage.
 void fuzz_cache_entry(ByteView input) {
+  if (const auto build = sdk::read_saved_build(input)) {
+    const auto again = sdk::read_saved_build(sdk::write_saved_build(*build));
+    promise(again && again->files.size() == build->files.size(), "a build is written as it is read");
+  }
   const sdk::Digest key{};
   promise(!sdk::open_cache_entry(key, sdk::Secret(input)), "an entry cannot be forged");
   if (input.size() < 3) return;

@@ -2,6 +2,7 @@
 // exception, a sanitizer's report or a broken promise is a fault.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 
@@ -19,6 +20,14 @@ using Targets = std::map<std::string_view, Target>;
 Targets sdk_targets();
 Targets packer_targets();
 Targets drop_in_targets();
+Targets library_targets();
+
+// Removes the bytes up to the first NUL from `input`, and gives them.
+inline std::string_view take_field(std::string_view& input) {
+  const std::string_view field = input.substr(0, input.find('\0'));
+  input.remove_prefix(std::min(field.size() + 1, input.size()));
+  return field;
+}
 
 inline void promise(bool kept, const char* what) {
   if (!kept) throw std::logic_error(what);
