@@ -17,5 +17,6 @@ constexpr uint32_t kProductName = 255;
 constexpr uint32_t kOptionsSize = 64 << 10;
 constexpr uint32_t kKeyFileSize = 64 << 10;
 constexpr uint32_t kCallerSize = 64 << 20;  // a text that calls a library, with its includes
+constexpr uint32_t kCallerLines = 2'000'000;
 
 }  // namespace clpack::sdk::limits

@@ -32,6 +32,22 @@ std::string bare_code(const std::vector<Line>& lines) {
   return code;
 }
 
+struct TextSize {
+  size_t bytes = 0;
+  size_t lines = 0;
+};
+
+TextSize size_of(std::string_view text) {
+  TextSize size{text.size()};
+  for (; !text.empty(); ++size.lines) take_line(text);
+  return size;
+}
+
+void require_within_limit(TextSize size) {
+  if (size.bytes <= limits::kCallerSize && size.lines <= limits::kCallerLines) return;
+  fail(CLPACK_ERROR_LIMIT, "with its includes, the text has over 64 MiB or 2,000,000 lines");
+}
+
 // Where the lines that are being read came from.
 struct Place {
   void follow_line_directive(std::string_view words) {
@@ -61,6 +77,7 @@ class ObjectReader {
   void read() {
     const size_t start = caller_.text.size();
     const size_t first_use = caller_.uses.size();
+    count_as_read(size_of(object_.text));
     const IncludedFile file{"<source>", with_stand_ins(index_, object_.text)};
     const std::vector<Line> lines = read_lines(file.text);
     pasted_ = bare_code(lines);
@@ -86,8 +103,13 @@ class ObjectReader {
 
   void write(std::string_view text) {
     caller_.text += text;
-    if (caller_.text.size() <= limits::kCallerSize) return;
-    fail(CLPACK_ERROR_LIMIT, "the text is over 64 MiB with the files that it includes");
+    require_within_limit({caller_.text.size(), 0});
+  }
+
+  // Each file's lines stay in memory while its includes are read, so the limit is checked first.
+  void count_as_read(TextSize size) {
+    read_ = {read_.bytes + size.bytes, read_.lines + size.lines};
+    require_within_limit(read_);
   }
 
   // Without `with_code`, only the directives are copied.
@@ -100,11 +122,17 @@ class ObjectReader {
       if (line.directive == "line") place.follow_line_directive(line.words);
       if (line.directive == "include") {
         include(line, file, place);
+      } else if (is_one_of(line.directive, {"include_next", "import"})) {
+        write_error(place, concat('#', line.directive, " cannot be in a text that calls a library"));
       } else if (is_part_of_stand_in(line.text)) {
         replace_stand_in(line);
       } else if (line.directive != "pragma" || line.words != "once") {
-        if (with_code || !line.directive.empty()) write(concat(line.text, '\n'));
-        if (line.directive.empty()) continue;
+        if (line.directive.empty()) {
+          if (with_code) write(concat(line.text, '\n'));
+          open_braces_ = std::max<ptrdiff_t>(0, open_braces_ + line.braces);
+          continue;
+        }
+        write(with_includes_answered(line, file) + '\n');
         follow_directive(line, std::exchange(previous, &line));
       }
       // A #line in a branch that is not taken has no effect, so each directive is followed by one.
@@ -115,8 +143,7 @@ class ObjectReader {
 
   void follow_directive(const Line& line, const Line* previous) {
     if (line.directive == "define" || line.directive == "undef") {
-      if (in_public_header_ == 0) return macros_.read(line, previous);
-      return macros_.add_name(first_name(line.words));
+      return macros_.read(line, {previous, included_.size() > 1, in_public_header_ > 0});
     }
     if (line.directive.starts_with("if")) included_.emplace_back();
     if (included_.size() == 1) return;
@@ -126,22 +153,56 @@ class ObjectReader {
     included_.pop_back();
   }
 
-  void include(const Line& line, const IncludedFile& from, Place place) {
-    const std::string name = macros_.only_value(line.words).value_or(line.words);
-    const bool is_name = name.size() > 2 && (name[0] == '"' || name[0] == '<');
-    const auto file = is_name ? search_.find(name.substr(1, name.find_first_of("\">", 1) - 1), from)
-                              : std::nullopt;
-    if (file && depth_ < kDeepestInclude) return include_file(*file);
-    // The line may be in a branch that is not taken, so the driver decides whether it is an error.
+  // `spelling` is "name", <name> or a macro for one of those. Nothing if it is anything else.
+  std::optional<std::string> file_name_in(std::string_view spelling) const {
+    const std::string name = macros_.only_value(spelling).value_or(std::string(spelling));
+    if (name.size() <= 2 || (name[0] != '"' && name[0] != '<')) return std::nullopt;
+    return name.substr(1, name.find_first_of("\">", 1) - 1);
+  }
+
+  // The driver gets no -I option, so it cannot answer __has_include. One that cannot be answered
+  // here either gets a name that fails the build.
+  std::string with_includes_answered(const Line& line, const IncludedFile& from) const {
+    constexpr std::string_view kQuestion = "__has_include";
+    if (!contains(line.words, kQuestion)) return std::string(line.text);
+    std::string answered = concat('#', line.directive, ' ');
+    std::string_view rest = line.words;
+    for (size_t start = 0; (start = rest.find(kQuestion)) != std::string_view::npos;) {
+      answered += rest.substr(0, start);
+      rest = trim(rest.substr(start + kQuestion.size()), " \t");
+      const size_t end = rest.starts_with('(') ? rest.find(')') : std::string_view::npos;
+      if (end == std::string_view::npos) {
+        answered += concat(kQuestion, ' ');  // as in defined(__has_include)
+        continue;
+      }
+      const auto name = file_name_in(trim(rest.substr(1, end - 1), " \t"));
+      answered += !name                        ? "has_include_needs_a_plain_name()"
+                  : search_.find(*name, from) ? "(1)"
+                                              : "(0)";
+      rest.remove_prefix(end + 1);
+    }
+    return concat(answered, rest);
+  }
+
+  // The line may be in a branch that is not taken, so the driver decides whether it is an error.
+  void write_error(Place place, std::string_view message) {
     --place.next_line;
-    write(concat(place.directive(), "#error ", name,
-                 !is_name ? " must be a macro with one plain value, in a text that calls a library"
+    write(concat(place.directive(), "#error ", message, '\n'));
+  }
+
+  void include(const Line& line, const IncludedFile& from, const Place& place) {
+    const std::optional<std::string> name = file_name_in(line.words);
+    const auto file = name ? search_.find(*name, from) : std::nullopt;
+    if (file && depth_ < kDeepestInclude) return include_file(*file);
+    write_error(place, concat(name ? string_literal_of(*name) : line.words,
+                 !name ? " must be a macro with one plain value, in a text that calls a library"
                  : file   ? " is included too deeply"
-                          : " file not found",
-                 '\n'));
+                          : " file not found"));
   }
 
   void include_file(IncludedFile file) {
+    const TextSize size = size_of(file.text);
+    require_within_limit(size);
     file.text = with_stand_ins(index_, file.text);
     const std::vector<Line> lines = read_lines(file.text);
     const std::string code = bare_code(lines);
@@ -158,17 +219,20 @@ class ObjectReader {
       if (std::ranges::any_of(included_, has_it)) return;
       included_.back().insert(identity);
     }
+    count_as_read(size);
     const std::string guard = "__clpack_once_" + identity;
     if (is_once) {
       macros_.add_name(guard);
       write(concat("#ifndef ", guard, "\n#define ", guard, '\n'));
     }
-    // Linked objects share one text, which can declare a header's types only once.
+    // Linked objects share one text, which can declare a header's types only once. A file that is
+    // included inside braces is a part of that function or table, and so is always copied.
     const std::string declared = is_public ? identity : identity + macros_.history();
-    own_declared_.insert(declared);
+    const bool is_at_file_scope = open_braces_ == 0;
+    if (is_at_file_scope) own_declared_.insert(declared);
     ++depth_;
     in_public_header_ += is_public ? 1 : 0;
-    copy_lines(file, lines, !declared_.contains(declared));
+    copy_lines(file, lines, !is_at_file_scope || !declared_.contains(declared));
     in_public_header_ -= is_public ? 1 : 0;
     --depth_;
     if (is_guarded) included_.back().merge(last_closed_);
@@ -220,6 +284,8 @@ class ObjectReader {
   std::set<std::string> public_headers_;  // the bare code of each
   size_t depth_ = 0;
   size_t in_public_header_ = 0;
+  ptrdiff_t open_braces_ = 0;
+  TextSize read_;
 
   // The guarded files that were included in each #if that is open, and in the last one to close.
   std::vector<std::set<std::string>> included_{1};

@@ -9,9 +9,10 @@ namespace {
 
 constexpr std::string_view kLineBlanks = " \t\v\f";
 
-// Appends `part` with a space for each comment. `closer` is what ends the comment or literal that
-// is open, and a line end for a // comment.
-void append_without_comments(std::string& code, std::string_view part, std::string_view& closer) {
+// Appends `part` to the line's words, with a space for each comment. `closer` is what ends the
+// comment or literal that is open, and a line end for a // comment.
+void append_without_comments(Line& line, std::string_view part, std::string_view& closer) {
+  std::string& code = line.words;
   while (!part.empty() && closer != "\n") {
     const bool in_comment = closer == "*/";
     size_t size = 1;
@@ -23,6 +24,8 @@ void append_without_comments(std::string& code, std::string_view part, std::stri
     }
     if (closer.empty()) {
       if (part[0] == '"' || part[0] == '\'') closer = part.substr(0, 1);
+      if (part[0] == '{') ++line.braces;
+      if (part[0] == '}') --line.braces;
     } else if (part.starts_with(closer)) {
       size = std::exchange(closer, {}).size();
     } else if (!in_comment && part[0] == '\\') {
@@ -36,23 +39,22 @@ void append_without_comments(std::string& code, std::string_view part, std::stri
 Line take_logical_line(std::string_view& text) {
   const char* start = text.data();
   Line line;
-  std::string code;
   std::string_view closer;
   for (bool goes_on = true; goes_on && !text.empty(); ++line.height) {
     std::string_view part = take_line(text);
     line.text = {start, static_cast<size_t>(part.data() + part.size() - start)};
     const bool is_continued = trim(part, kLineBlanks).ends_with('\\');
     if (is_continued) part = part.substr(0, part.rfind('\\'));
-    append_without_comments(code, without_byte_order_mark(part), closer);
+    append_without_comments(line, without_byte_order_mark(part), closer);
     goes_on = is_continued || closer == "*/";
   }
-  std::string_view words = trim(code, kLineBlanks);
-  if (words.starts_with('#')) {
-    words = trim(words.substr(1), kLineBlanks);
+  std::string_view words = trim(line.words, kLineBlanks);
+  if (words.starts_with('#') || words.starts_with("%:")) {
+    words = trim(words.substr(words[0] == '#' ? 1 : 2), kLineBlanks);
     line.directive = first_name(words);
     words = trim(words.substr(line.directive.size()), kLineBlanks);
   }
-  line.words = words;
+  line.words = std::string(words);
   return line;
 }
 

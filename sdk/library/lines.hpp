@@ -13,6 +13,7 @@ struct Line {
   size_t height = 0;      // how many lines of the file it takes
   std::string directive;  // "include" for an #include, and empty for code
   std::string words;      // the rest, without comments and outer blanks
+  ptrdiff_t braces = 0;   // how many more it opens than it closes
 };
 
 std::vector<Line> read_lines(std::string_view text);

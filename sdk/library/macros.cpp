@@ -5,27 +5,37 @@
 namespace clpack::sdk::library {
 
 Macros::Macros(const Options& options)
-    : options_(options), passed_(name_options(options)), history_(format_defines(options.defines)) {
-  for (const auto& [name, option] : passed_) {
+    : options_(options), history_(format_defines(options.defines)) {
+  for (const auto& [name, option] : name_options(options)) {
     values_[name] = {option};
+    set_by_caller_.insert(name);
     if (!name.starts_with('-')) names_.insert(name);
+    if (option.starts_with("-D")) surely_defined_.insert(name);
   }
 }
 
-void Macros::read(const Line& line, const Line* previous) {
+void Macros::read(const Line& line, const Context& context) {
   const std::string name(first_name(line.words));
   if (name.empty()) return;
   names_.insert(name);
+  if (line.directive == "undef") {
+    surely_defined_.erase(name);
+    return;
+  }
+  const Line* previous = context.previous;
   const bool is_default =
       previous != nullptr && previous->directive == "ifndef" && previous->words == name;
-  if (line.directive == "undef" || (is_default && values_.contains(name))) return;
+  if ((is_default || context.is_in_public_header) && surely_defined_.contains(name)) return;
+  if (!context.is_conditional) surely_defined_.insert(name);
   std::string_view value = std::string_view(line.words).substr(name.size());
   const size_t parameters = value.starts_with('(') ? value.find(')') + 1 : 0;
   const std::string head = name + join(split(value.substr(0, parameters), " \t"), "");
   const std::string option =
       format_defines({{head, normal_define_value(value.substr(parameters))}});
   values_[name].insert(option);
-  if (!is_default) history_ += option;
+  if (context.is_in_public_header) return;
+  set_by_caller_.insert(name);
+  if (!is_default) history_.add(option);
 }
 
 std::optional<std::string> Macros::only_value(std::string_view name) const {
@@ -42,7 +52,7 @@ std::string Macros::options_for(const schema::Program& library, std::string& che
   std::vector<std::string> options;
   for (const std::string_view name : taken) {
     const auto found = values_.find(name);
-    if (found == values_.end()) continue;
+    if (!set_by_caller_.contains(name)) continue;
     if (found->second.size() > 1) {
       fail(CLPACK_ERROR_OPTIONS_MISMATCH, "library '", view(library.name()), "' depends on ", name,
            ", which the text may define in several ways (", join(found->second, ", "),

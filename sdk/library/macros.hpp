@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "sdk/crypto/primitives.hpp"
 #include "sdk/format/index.hpp"
 #include "sdk/library/lines.hpp"
 #include "sdk/select/options.hpp"
@@ -13,9 +14,15 @@ class Macros {
  public:
   explicit Macros(const Options& options);
 
-  // Notes a #define or #undef. `previous` is the directive before it. Conditions are not evaluated,
-  // so a macro has every value that any line so far gives it.
-  void read(const Line& line, const Line* previous);
+  struct Context {
+    const Line* previous;  // the directive before the line
+    bool is_conditional;
+    bool is_in_public_header;
+  };
+
+  // Notes a #define or #undef. Conditions are not evaluated, so a macro has every value that any
+  // line so far may give it.
+  void read(const Line& line, const Context& context);
 
   // Notes a macro that only has to be undone after the object.
   void add_name(std::string_view name) { names_.emplace(name); }
@@ -32,14 +39,15 @@ class Macros {
   std::string lines_after() const;
 
   // Equal for two objects that have had the same options and #define lines.
-  const std::string& history() const { return history_; }
+  std::string history() const { return to_hex(history_.finish()); }
 
  private:
   const Options& options_;
-  NamedOptions passed_;
   std::map<std::string, std::set<std::string>, std::less<>> values_;  // each as a -D option
   std::set<std::string, std::less<>> names_;
-  std::string history_;
+  std::set<std::string, std::less<>> surely_defined_;
+  std::set<std::string, std::less<>> set_by_caller_;  // and not just by a library's header
+  FieldHash history_;
 };
 
 }  // namespace clpack::sdk::library

@@ -60,6 +60,22 @@ def test_a_stand_in_may_be_pasted_included_or_linked(app, sandbox, driver):
     assert not [one for one in files_under(*places) if b"__cp_" in one.read_bytes()]
 
 
+def test_each_object_keeps_what_it_includes_inside_a_function(app):
+    app.write("step.inc", "*x = bend((Curve){2}, *x);\n")
+    app.script(
+        START
+        + """
+step = '\\n#include "step.inc"\\n}'
+other = header + "void other(global float* x) {" + step
+main = header + "kernel void work(global float* x) { x += get_global_id(0);" + step
+show(link(*(compile_text(one, "-I.") for one in (other, main, library))))
+"""
+    )
+    app.pack()
+    app.replace_with_stand_ins("curves.cl")
+    assert app.run().stdout == "[0.0, 2.0, 8.0, 18.0]\n"
+
+
 def test_the_gate_compares_callers_with_their_source_builds(app):
     app.script(START + WAYS)
     app.pack()

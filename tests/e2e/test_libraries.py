@@ -173,6 +173,49 @@ def test_options_and_defines_choose_a_variant(project, host):
     assert "does not apply" in log_of_failed_build(product, text, "-DFACTOR=3")
 
 
+def test_a_default_counts_unless_the_macro_is_surely_defined(project, host):
+    default = "#ifndef FACTOR\n#define FACTOR 5\n#endif\n"
+    project.write("own.h", default)
+    settings = 'header = "own.h"\nconstants = { FACTOR = { type = "int" } }'
+    product = host("intel2026").open(pack_library(project, '#include "own.h"\n' + SCALE, settings))
+    caller = '#include "own.cl"\n' + SCALE_CALLER
+    for start, options, factor in [
+        ("", "", 5),
+        ("", "-DFACTOR=2", 2),
+        ("#define FACTOR 3\n" + default, "", 3),
+    ]:
+        program = product.build(start + caller, options)
+        assert (product.run_work(program) == WORK_INPUT * factor).all()
+    for start, options in [
+        ("#ifdef FAST\n#define FACTOR 2\n#endif\n" + default, ""),
+        ("#ifdef FAST\n#define FACTOR 2\n#endif\n", ""),
+        ("#undef FACTOR\n" + default, "-DFACTOR=2"),
+        ('#include "own.h"\n' + default.replace("5", "2"), ""),
+    ]:
+        with refused("OPTIONS_MISMATCH", "several ways"):
+            product.build(start + caller, options)
+
+
+def test_has_include_sees_the_callers_folders(pack, host, sandbox):
+    (sandbox.root / "settings").mkdir()
+    (sandbox.root / "settings/tuning.h").write_text(CURVE)
+    question = '__has_include( "tuning.h" ) && !__has_include(<absent.h>) && __has_include(OWN)'
+    text = f'{INCLUDE}#if defined(__has_include) && {question}\n%:include "tuning.h"\n#endif\n'
+    product = host("intel2026").open(pack)
+    assert_curves(product, product.build(text, "-I settings -DOWN=<tuning.h>"))
+    for line, words in [
+        ("#if __has_include(ABSENT)\n#endif\n", "plain_name"),
+        ('#include_next "tuning.h"\n', "#include_next cannot"),
+    ]:
+        assert words in log_of_failed_build(product, INCLUDE + line, "-I settings")
+
+
+def test_a_file_that_includes_itself_meets_the_limit(pack, host, sandbox):
+    (sandbox.root / "self.h").write_text('#include "self.h"' + "\n" * 1_000_000)
+    with refused("LIMIT", "2,000,000 lines"):
+        host("intel2026").open(pack).build(INCLUDE + '#include "self.h"')
+
+
 @pytest.mark.parametrize("driver", [*DRIVERS, pytest.param("nvidia", marks=pytest.mark.nvidia)])
 def test_a_build_is_cached_and_leaves_nothing_readable(pack, host, sandbox, driver):
     secrets = (b"canary", b"CANARY", b"__cp_", str(0x5EC2E7A1).encode(), b"a_callers_kernel")
