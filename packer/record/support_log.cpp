@@ -17,8 +17,14 @@ std::string safe_text(std::string_view bytes) {
 }
 
 LoggedLoad parse_log_entry(std::string_view line, std::string_view name) {
-  const auto entry = nlohmann::json::parse(safe_text(line));
-  const auto text = [&](const char* key) { return safe_text(entry.value(key, "")); };
+  const auto clean = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& value) {
+    constexpr int kDeepest = 8;
+    if (depth > kDeepest) fail("{} has an entry that no SDK wrote", name);
+    if (value.is_string()) value = safe_text(value.get<std::string>());
+    return true;
+  };
+  const auto entry = nlohmann::json::parse(safe_text(line), clean);
+  const auto text = [&](const char* key) { return entry.value(key, ""); };
   constexpr uint32_t kLargestStatus = 63;  // that the type can hold
   const uint32_t status = entry.at("status");
   return {.status = static_cast<clpack_status>(std::min(status, kLargestStatus)),

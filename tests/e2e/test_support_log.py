@@ -176,10 +176,20 @@ with contextlib.suppress(SystemExit):
     assert 'options = "-DN=5"' in said and "no program with this text" in said
 
 
+def test_a_log_cannot_write_to_the_vendors_terminal(project, pack, host, log):
+    with refused("OPTIONS_MISMATCH"):
+        host("pocl3", env={"CLPACK_LOG": log}).open(pack).load("work", "-DN=77")
+    log.write_text(log.read_text().replace('"name":"', '"name":"\\u001b[2J'))
+    said = explain(project, pack, log)
+    assert "[2J" in said and "\x1b" not in said
+
+
 def test_a_file_that_is_no_whole_log_is_named(project, pack, log):
     log.write_text("It does not start.\n")
     assert "no clpack-log line" in explain(project, pack, log, status=1)
     log.write_text('\nclpack-log {"status":31,"program":\n"work"}\n')
     assert "é.log:2: this entry is cut short or wrapped" in explain(project, pack, log, status=1)
+    log.write_text('clpack-log {"status":1,"devices":' + "[" * 500_000 + "]" * 500_000 + "}")
+    assert "no SDK wrote" in explain(project, pack, log, status=1)
     log.write_text("clpack-log {}", "utf-16")
     assert "UTF-16" in explain(project, pack, log, status=1)

@@ -111,8 +111,11 @@ void fuzz_recording(ByteView input) {
 void fuzz_support_log(ByteView input) {
   sdk::without_code(sdk::text_of(input));
   for (const packer::LoggedLoad& load : packer::parse_support_log(sdk::text_of(input), "input")) {
-    promise(sdk::is_printable(load.program + load.options + sdk::join(load.report, "")),
-            "what a customer sent can be shown");
+    std::string shown = load.program + load.options + sdk::join(load.report, "");
+    for (const sdk::Device& device : load.devices) shown += device.name;
+    promise(sdk::is_printable(shown), "what a customer sent can be shown");
+    packer::Recording recording("/dev/null/recorded", "product");
+    accepts([&] { recording.add(load); });
   }
 }
 
