@@ -6,6 +6,8 @@
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/dropin/dispatch.hpp"
 #include "sdk/dropin/packs.hpp"
+#include "sdk/platform/process.hpp"
+#include "sdk/platform/product_path.hpp"
 
 namespace clpack::sdk::bundle {
 namespace {
@@ -48,12 +50,12 @@ const Pack* open_bundled_pack(uint32_t position) {
   settings.interface_number = pack.interface_number();
   settings.allow_driver_caches = contents->allow_driver_caches();
   settings.cache.emplace();
-  return new Pack(PackSource(own_folder() / path_from_utf8(view(pack.file()))),
-                  bundled_keys(contents), settings);
+  return new Pack(PackSource(product_path(view(pack.file()), &room)), bundled_keys(contents),
+                  settings);
 }
 
 void protect_drivers() noexcept try {
-  own_folder();
+  stay_loaded();
   if (!Unmasked()->allow_driver_caches()) protect_driver_caches();
 } catch (...) {  // NOLINT(bugprone-empty-catch): a load that needs it fails, and says why.
 }

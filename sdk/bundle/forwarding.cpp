@@ -122,18 +122,6 @@ const LoaderCalls& started_calls() noexcept {
 
 }  // namespace
 
-const Path& own_folder() {
-  // It is never destroyed, because a host's static destructors may still call OpenCL.
-  static const Path* const folder = [] {
-    const Path library =
-        path_from_utf8(pin_library_of(reinterpret_cast<const void*>(clpack_bundle_version)));
-    std::error_code error;
-    const Path resolved = std::filesystem::canonical(library, error);
-    return new Path((error ? library : resolved).parent_path());
-  }();
-  return *folder;
-}
-
 // CLPACK_LIST_3(M, name) is M(name, 0), M(name, 1), M(name, 2).
 #define CLPACK_LIST_0(M, name)
 #define CLPACK_LIST_1(M, name) M(name, 0)

@@ -18,7 +18,4 @@ using DispatchTable = std::span<const clpack_hook>;
 // first OpenCL call, when no driver has been loaded yet. The result must last for good.
 DispatchTable start_hooks(DispatchTable loader);
 
-// The folder that this library is in. The first call must come before the working folder changes.
-const Path& own_folder();
-
 }  // namespace clpack::sdk::bundle

@@ -30,8 +30,10 @@ std::optional<PackCaller> find_caller(std::span<const SourceUnit> units) {
 }  // namespace
 
 bool may_call_library(std::string_view text) {
+  const bool may_include = contains(text, "include");
+  if (may_include) retry_closed_packs();  // A library's key or license may have arrived.
   return std::ranges::any_of(packs_with_libraries(), [&](const Pack* pack) {
-    return contains(text, "include") || has_stand_in(library::with_stand_ins(pack->index(), text));
+    return may_include || has_stand_in(library::with_stand_ins(pack->index(), text));
   });
 }
 

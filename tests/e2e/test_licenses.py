@@ -222,8 +222,10 @@ def test_run_takes_a_license(vendor, sandbox, clpack):
 # An application that knows nothing of licenses. For each line of its input, it builds that file.
 BUILDER = r"""
 #include <stdio.h>
+#include <unistd.h>
 #include "canvas.h"
 int main(void) {
+  if (chdir("/") != 0) return 1;
   struct canvas canvas = canvas_open();
   char path[4096], text[4096], log[4096];
   while (puts("ready") > 0 && fflush(stdout) == 0 && scanf("%4095s", path) == 1) {
@@ -240,7 +242,7 @@ int main(void) {
 
 
 def assert_pro_builds_once_it_is_licensed(vendor, sandbox, executable, licenses, **env):
-    options = {"env": sandbox.environment("pocl3", env=env), "cwd": "/", "text": True}
+    options = {"env": sandbox.environment("pocl3", env=env), "cwd": sandbox.root, "text": True}
     with subprocess.Popen(
         [executable], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
     ) as app:
@@ -277,8 +279,28 @@ def test_a_bundle_takes_a_license_while_it_runs(vendor, sandbox, clpack):
     )
     licenses = sandbox.home / "Acme é/licenses"
     assert_pro_builds_once_it_is_licensed(
-        vendor, sandbox, ship / "app", licenses, LD_LIBRARY_PATH=ship
+        vendor, sandbox, ship / "app", licenses, LD_LIBRARY_PATH="ship"
     )
+
+
+def test_a_text_that_includes_a_library_builds_once_that_is_licensed(vendor, sandbox, clpack):
+    source = "float scale(float x) { return x * FACTOR; }\n"
+    library = vendor.pack("curves", source, vendor.pro_keys, "libraries")
+    opening = *vendor.keys.to_open, *vendor.issuer, "--licenses", "a.license"
+    clpack("bundle", library, *opening, "-o", "ship")
+    vendor.issue(sandbox.root / "a.license")
+    text = f'#include "{vendor.folder}/stand-ins/curves.cl"\n'
+    text += "kernel void work(global float* x) { *x = scale(*x); }"
+    script = f"""
+import os
+from support.plain_opencl import *
+print(try_build(from_text({text!r}), "-DFACTOR=3"))
+os.rename("a.license", "ship/a.license")
+print(try_build(from_text({text!r}), "-DFACTOR=3"))
+"""
+    env = {"PYTHONPATH": ROOT / "tests", "LD_LIBRARY_PATH": sandbox.root / "ship"}
+    done = sandbox.run(sys.executable, "-B", "-c", script, driver="pocl3", env=env)
+    assert done.stdout == "-11\n0\n"
 
 
 def test_drop_in_takes_a_license_while_it_runs(vendor, sandbox, prefix):

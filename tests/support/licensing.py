@@ -17,12 +17,12 @@ class Vendor:
             "pro", SCALE.replace(";", "; x[get_global_id(0)] += 1;"), self.pro_keys
         )
 
-    def pack(self, name, source, keys):
+    def pack(self, name, source, keys, kind="programs"):
         text = self.project.write(f"{name}.cl", source)
         manifest = self.project.write(
             f"{name}.toml",
             f'product = "acme"\nrelease = 9\n'
-            f'[programs.work]\nsource = "{name}.cl"\noptions = "-DFACTOR=3"\n',
+            f'[{kind}.work]\nsource = "{name}.cl"\noptions = "-DFACTOR=3"\n',
         )
         pack, clpack = self.folder / f"{name}.clpack", self.project.sandbox.clpack
         clpack("pack", manifest, "--sign", self.keys.sign_pem, "--to", keys.product_pub, "-o", pack)

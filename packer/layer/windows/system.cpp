@@ -8,6 +8,7 @@
 #include "packer/layer/layer.hpp"
 #include "sdk/bundle/forwarding.hpp"
 #include "sdk/platform/environment.hpp"
+#include "sdk/platform/product_path.hpp"
 #include "sdk/platform/windows/handle.hpp"
 
 extern "C" cl_int clInitLayer(cl_uint count, const clpack_hook* next, cl_uint* call_count,
@@ -54,7 +55,8 @@ std::optional<std::string> standard_output_of(const std::function<void()>& /*wor
 namespace clpack::sdk::bundle {
 
 DispatchTable start_hooks(DispatchTable loader) {
-  change_environment({{layer::kFolderVariable, to_utf8(own_folder() / layer::kWindowsFolder)}});
+  const Path folder = product_path(layer::kWindowsFolder, &layer::has_lost_events);
+  change_environment({{layer::kFolderVariable, to_utf8(folder)}});
   cl_uint count = 0;
   const cl_icd_dispatch* calls = nullptr;
   drop_in::check_call(

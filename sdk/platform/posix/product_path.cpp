@@ -5,6 +5,8 @@
 #include <link.h>
 #endif
 
+#include <array>
+#include <climits>
 #include <cstdlib>
 
 namespace clpack::sdk {
@@ -17,7 +19,11 @@ Path module_at(const void* address) {
   // For an executable, dladdr gives only the name that it was started by.
   link_map* map = nullptr;
   if (::dladdr1(address, &holder, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0) return {};
-  return *map->l_name == '\0' ? "/proc/self/exe" : map->l_name;
+  if (*map->l_name == '\0') return "/proc/self/exe";
+  // A library's name may be relative to a working folder that has changed. Its origin is not.
+  std::array<char, PATH_MAX> origin{};
+  if (::dlinfo(map, RTLD_DI_ORIGIN, origin.data()) != 0) return {};
+  return origin.data() / Path(map->l_name).filename();
 #else
   return ::dladdr(address, &holder) != 0 ? holder.dli_fname : "";
 #endif
