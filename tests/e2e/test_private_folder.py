@@ -70,8 +70,10 @@ def test_a_kill_during_a_build_on_amds_runtime_leaves_no_text(
     shared_pack, host, sandbox, container
 ):
     """Its compiler keeps the text among the temporary files."""
+    steps = "".join(f"x[{i}] = sin(x[{i + 1}]);" for i in range(500))
+    slow_to_build = KERNEL.source + f"kernel void other(global float* x) {{ {steps} }}"
     product = host("rocm5:gfx1030", wrapper=container.wrapper)
-    product.open(shared_pack(None, ("spirv",), KERNEL.source)).start()
+    product.open(shared_pack(None, ("spirv",), slow_to_build)).start()
     product.send("load", devices=[0], pack=product.pack, requests=[("work", "")])
 
     def stopped_with_text_on_disk():
