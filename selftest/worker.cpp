@@ -53,10 +53,10 @@ void describe_devices() {
   std::string text;
   for (cl_device_id device : sdk::all_devices()) {
     for (const auto& property : kProperties) {
-      const auto query = [&](size_t size, void* value, size_t* needed) {
-        return CLPACK_CL(clGetDeviceInfo)(device, property.second, size, value, needed);
-      };
-      text += sdk::concat(property.first, sdk::query_text("clGetDeviceInfo", query), '\n');
+      text += sdk::concat(
+          property.first,
+          sdk::query_text("clGetDeviceInfo", CLPACK_CL(clGetDeviceInfo), device, property.second),
+          '\n');
     }
     text += sdk::concat(
         "  platform: ", sdk::platform_text(sdk::platform_of(device), CL_PLATFORM_NAME), "\n\f");
@@ -106,11 +106,8 @@ void run_from_source(const Job& job) {
       CLPACK_CREATED(clCreateProgramWithSource, session.context, 1, &text, nullptr);
   const cl_int error =
       CLPACK_CL(clBuildProgram)(program, 1, &session.device, options.c_str(), nullptr, nullptr);
-  std::cout << sdk::query_text(
-      "clGetProgramBuildInfo", [&](size_t size, void* log, size_t* needed) {
-        return CLPACK_CL(clGetProgramBuildInfo)(program, session.device, CL_PROGRAM_BUILD_LOG, size,
-                                                log, needed);
-      });
+  std::cout << sdk::query_text("clGetProgramBuildInfo", CLPACK_CL(clGetProgramBuildInfo), program,
+                               session.device, CL_PROGRAM_BUILD_LOG);
   sdk::check_opencl(error, "clBuildProgram");
   run_kernel(session, program, is_canary ? kSourceCanary : "work");
 }

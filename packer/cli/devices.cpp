@@ -1,6 +1,7 @@
 #include "packer/cli/commands.hpp"
 #include "packer/targets/local/driver_client.hpp"
 #include "sdk/drivers/vendor.hpp"
+#include "sdk/select/candidates.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -11,7 +12,7 @@ void print_device(const sdk::Device& device) {
   fmt::print("{}\n  platform       {}\n  version        {}\n  driver         {}\n", device.name,
              device.platform, device.version, device.driver_version);
   fmt::print("  SPIR-V         {}\n  native target  {}\n",
-             spirv == 0 ? "no" : fmt::format("up to {}.{}", spirv >> 16, (spirv >> 8) & 0xff),
+             spirv == 0 ? "no" : "up to " + sdk::spirv_version_name(spirv),
              sdk::vendor_of(device).native_target(device));
 }
 

@@ -13,6 +13,8 @@
 #include "packer/cli/pack.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/process.hpp"
+#include "sdk/base/text.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::packer {
 namespace {
@@ -69,9 +71,8 @@ std::string number_list(ByteView numbers) {
 }
 
 void check_function_name(const std::string& name) {
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
-      !std::all_of(name.begin(), name.end(), allowed)) {
+      !std::ranges::all_of(name, sdk::is_identifier_letter)) {
     throw UsageError(fmt::format("--function: \"{}\" is not a C identifier", name));
   }
 }
@@ -137,12 +138,7 @@ void run_embed(const EmbedOptions& options) {
   const ReadingOptions& keys = options.embedding.keys;
   std::vector<Path> inputs;
   for (const Strings* files : {&keys.signers, &keys.product_keys, &keys.issuers}) {
-    for (const std::string& file : *files) {
-      std::error_code no_output_yet;
-      if (equivalent(inputs.emplace_back(file), options.output, no_output_yet)) {
-        fail("the output {} is one of the keys", options.output);
-      }
-    }
+    inputs.insert(inputs.end(), files->begin(), files->end());
   }
   std::string source =
       fmt::format(fmt::runtime(options.is_python() ? kEmbeddedPython : kEmbeddedSource),
@@ -161,9 +157,7 @@ void run_embed(const EmbedOptions& options) {
     for (const Path& input : inputs) rules += format_depfile(input, {});
     write_output(options.depfile, rules, sdk::OutputFile::Existing::kReplace);
   }
-  sdk::OutputFile file(options.output, sdk::OutputFile::Access::kOwner);
-  file.write_at(0, sdk::bytes_of(source));
-  file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+  sdk::write_private_file(options.output, sdk::bytes_of(source));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "packer/cli/commands.hpp"
 #include "packer/cli/entry_names.hpp"
 #include "packer/cli/shared_options.hpp"
-#include "sdk/cache/cache_folder.hpp"
+#include "sdk/platform/private_files.hpp"
 #include "sdk/select/candidates.hpp"
 
 namespace clpack::packer {
@@ -55,7 +55,7 @@ void write_payload(const sdk::PackReader& pack, const schema::Entry& entry, cons
       sdk::text_of(payload).ends_with('\0')) {
     payload.truncate(payload.size() - 1);
   }
-  sdk::write_cache_file(path, payload);
+  sdk::write_private_file(path, payload);
 }
 
 void run_extract(const ExtractOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sdk/load/report.hpp"
 #include "sdk/select/candidates.hpp"
 
 namespace clpack::packer {
@@ -37,10 +38,9 @@ json new_load_json(std::string_view program, std::string_view options) {
 
 void add_candidate_json(json& load, std::string_view target, clpack_origin origin,
                         clpack_outcome outcome, std::string_view reason) {
-  constexpr std::array kOutcomes = {"skipped", "failed", "chosen"};
   load["candidates"].push_back({{"target", target},
                                 {"origin", clpack_origin_name(origin)},
-                                {"outcome", kOutcomes.at(outcome)},
+                                {"outcome", sdk::outcome_name(outcome)},
                                 {"reason", reason}});
   if (outcome != CLPACK_OUTCOME_CHOSEN) return;
   load["origin"] = clpack_origin_name(origin);

@@ -7,6 +7,7 @@
 #include "packer/layer/user_events.hpp"
 #include "sdk/base/limits.hpp"
 #include "sdk/crypto/primitives.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::layer {
 namespace {
@@ -229,9 +230,7 @@ void keep_source(const drop_in::DeviceBuild& build) {
     program.units.push_back({{unit.text}, unit.options, unit.headers});
   }
   try {
-    sdk::OutputFile file(source_file(*build.request), sdk::OutputFile::Access::kOwner);
-    file.write_at(0, sdk::bytes_of(program.encode()));
-    file.commit(sdk::OutputFile::Existing::kReplace, sdk::OutputFile::Flush::kNo);
+    sdk::write_private_file(source_file(*build.request), sdk::bytes_of(program.encode()));
   } catch (const sdk::Failure&) {
     // A launch that needs the file then says that it has no source.
   }

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "packer/layer/events.hpp"
+#include "sdk/base/lasting.hpp"
 #include "sdk/dropin/kernels.hpp"
 
 namespace clpack::layer {
@@ -64,12 +65,7 @@ class Guarded {
   Value value_;
 };
 
-// Never destroyed, because the application's static destructors may still call OpenCL.
-template <class State>
-State& lasting() {
-  static auto* const state = new State;
-  return *state;
-}
+using sdk::lasting;
 
 // A string from any clGet*Info call, or an empty one if that fails.
 template <class Call, class... Arguments>

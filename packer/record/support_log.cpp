@@ -17,7 +17,8 @@ std::string safe_text(std::string_view bytes) {
 }
 
 LoggedLoad parse_log_entry(std::string_view line, std::string_view name) {
-  const auto clean = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& value) {
+  const auto clean = [&](int depth, nlohmann::json::parse_event_t /*event*/,
+                         nlohmann::json& value) {
     constexpr int kDeepest = 8;
     if (depth > kDeepest) fail("{} has an entry that no SDK wrote", name);
     if (value.is_string()) value = safe_text(value.get<std::string>());

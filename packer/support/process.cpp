@@ -153,12 +153,11 @@ Finished conclude(ChildProcess& child, Capture& output, Capture& errors,
   }
 
   Finished finished;
-  finished.crashed = WIFSIGNALED(status);
   if (output.full()) {
     finished.failure = fmt::format("wrote more than {} bytes", sdk::limits::kPayloadSize);
   } else if (!ended) {
     finished.failure = fmt::format("gave no answer in {} s", timeout.count());
-  } else if (finished.crashed) {
+  } else if (WIFSIGNALED(status)) {
     finished.failure = fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
   } else if (WEXITSTATUS(status) != 0) {
     finished.failure = fmt::format("exited with status {}", WEXITSTATUS(status));

@@ -25,7 +25,6 @@ struct Finished {
   std::string errors;
   // "exited with status 1", "crashed (Segmentation fault)" or "gave no answer in 600 s".
   std::optional<std::string> failure;
-  bool crashed = false;  // ended by a signal or the timeout
 };
 
 // Throws only if the child cannot start. The child and its own children end if this process does.

@@ -26,7 +26,7 @@ void write_checked(const Path& path, ByteView value) {
   const Digest check = sha256(value);
   Secret file(value.size() + check.size());
   std::ranges::copy(check, std::ranges::copy(value, file.begin()).out);
-  write_cache_file(path, file);
+  write_private_file(path, file);
 }
 
 std::optional<Secret> read_checked(const Path& path, size_t size) {
@@ -45,12 +45,6 @@ std::optional<Secret> read_checked(const Path& path, size_t size) {
 }
 
 }  // namespace
-
-void write_cache_file(const Path& path, ByteView bytes) {
-  OutputFile file(path, OutputFile::Access::kOwner);
-  file.write_at(0, bytes);
-  file.commit(OutputFile::Existing::kReplace, OutputFile::Flush::kNo);
-}
 
 uint64_t drop_least_used(std::vector<Path> files, uint64_t target) {
   struct Stored {
@@ -150,7 +144,8 @@ FileLock::Held CacheFolder::make_room(uint64_t size, uint64_t limit) const {
   uint64_t used = tally ? from_little_endian<uint64_t>(*tally) : UINT64_MAX;
   if (used > limit - needed) {
     const uint64_t spare = limit - needed;
-    used = trim(spare - spare / 8);  // or a full cache would be trimmed by every store
+    // An eighth more than needed goes, or every store to a full cache would trim it again.
+    used = trim(spare - spare / 8);
   }
   remove_quietly(path);
   write_checked(path, little_endian(used + needed));

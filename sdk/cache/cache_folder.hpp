@@ -38,7 +38,4 @@ class CacheFolder {
 // take.
 uint64_t drop_least_used(std::vector<Path> files, uint64_t target);
 
-// Writes a small private file whole.
-void write_cache_file(const Path& path, ByteView bytes);
-
 }  // namespace clpack::sdk

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sdk/base/text.hpp"
-#include "sdk/cache/cache_folder.hpp"
 #include "sdk/crypto/primitives.hpp"
 
 namespace clpack::sdk {
@@ -63,7 +62,7 @@ size_t CrashRecord::crashes() const {
   return error ? 0 : static_cast<size_t>(std::min<uintmax_t>(size, kDaysBlocked.size() - 1));
 }
 
-void CrashRecord::count_crash() const { write_cache_file(count_file(), Bytes(crashes() + 1)); }
+void CrashRecord::count_crash() const { write_private_file(count_file(), Bytes(crashes() + 1)); }
 
 bool CrashRecord::is_blocked() const {
   return age_of(count_file()) < std::chrono::days(kDaysBlocked.at(crashes()));

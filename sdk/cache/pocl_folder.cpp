@@ -1,13 +1,13 @@
-#include "sdk/cache/program_folder.hpp"
+#include "sdk/cache/pocl_folder.hpp"
 
 #include <array>
 #include <cstdlib>
 #include <list>
 
 #include "sdk/base/limits.hpp"
-#include "sdk/cache/cache_folder.hpp"
 #include "sdk/crypto/primitives.hpp"
 #include "sdk/drivers/pocl_layout.hpp"
+#include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
 #include "sdk/platform/process_folder.hpp"
 
@@ -77,7 +77,7 @@ std::shared_ptr<ProgramFolder> ProgramFolder::of(const Path& root, const Path& f
   [[maybe_unused]] static const bool kIsRegistered = register_folder_handlers();
   const Path path = root / folder;
   if (is_fork_of_folders_maker() && !is_there(root / kForkMark))
-    write_cache_file(root / kForkMark, {});
+    write_private_file(root / kForkMark, {});
   ProgramFolders& folders = program_folders();
   const std::lock_guard lock(folders.mutex);
   std::weak_ptr<ProgramFolder>& known = folders.in_use[path];
@@ -127,10 +127,9 @@ void ProgramFolder::put_back(const SavedBuild& build) const {
   const auto write = [](const Path& file, ByteView content) {
     if (is_there(file)) return;
     make_private_folders(file.parent_path());
-    write_cache_file(file, content);
+    write_private_file(file, content);
   };
-  const bool is_bitcode = pocl::folder_named_in(build.input.bytes).empty();
-  if (is_bitcode) write(path_ / pocl::kBitcodeFile, build.input.bytes);
+  if (pocl::is_bitcode(build.input.bytes)) write(path_ / pocl::kBitcodeFile, build.input.bytes);
   for (const auto& [name, content] : build.files) write(path_ / name, content);
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "sdk/base/lasting.hpp"
 #include "sdk/drivers/opencl.hpp"
 #include "sdk/platform/environment.hpp"
 #include "sdk/platform/process.hpp"
@@ -18,22 +19,10 @@ namespace {
 constexpr auto kIcd2Tag =
     static_cast<uintptr_t>(sizeof(void*) == 8 ? 0x4F50454E434C3331 : 0x434C3331);
 
-// A table's length cannot be asked. These are the slots that OpenCL 1.2 and 2.1 promise. Clover,
-// which reports 1.1, has those of 1.2 too, and a loader would call them on any driver.
-constexpr cl_uint kSlotsOf12 = 108;
-constexpr cl_uint kSlotsOf21 = 139;
-
 struct DriverTables {
   std::mutex mutex;
   std::map<const clpack_hook*, OpenCl> by_address;
 };
-
-// Never destroyed, because a host's static destructors may still release programs.
-DriverTables& driver_tables() {
-  alignas(DriverTables) static std::array<std::byte, sizeof(DriverTables)> room;
-  static auto* const tables = new (room.data()) DriverTables;
-  return *tables;
-}
 
 // Null for a handle that is a number, as Apple's platform is.
 const clpack_hook* table_of(const void* object) {
@@ -55,9 +44,10 @@ std::optional<OpenCl> functions_of(cl_platform_id platform, const clpack_hook* t
   }
   const OpenCl oldest = functions_in(table, 2);
   if (oldest.clGetPlatformInfo == nullptr) return std::nullopt;
-  const std::string version = query_text("clGetPlatformInfo", [&](auto... answer) {
-    return oldest.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, answer...);
-  });
+  // A table's length cannot be asked. Clover, which reports 1.1, has the slots of 1.2 too, and a
+  // loader would call them on any driver.
+  const std::string version =
+      query_text("clGetPlatformInfo", oldest.clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
   return functions_in(table, version_at_least(version, "2.1") ? kSlotsOf21 : kSlotsOf12);
 }
 
@@ -76,12 +66,12 @@ void find_driver_of(cl_device_id device) {
     return;
   const std::optional<OpenCl> functions = functions_of(platform, table);
   if (!functions || functions->clGetDeviceInfo == nullptr) return;
-  const std::lock_guard lock(driver_tables().mutex);
-  driver_tables().by_address.emplace(table, *functions);
+  const std::lock_guard lock(lasting<DriverTables>().mutex);
+  lasting<DriverTables>().by_address.emplace(table, *functions);
 }
 
 const OpenCl& driver_of(const void* object) {
-  DriverTables& tables = driver_tables();
+  auto& tables = lasting<DriverTables>();
   std::unique_lock lock(tables.mutex);
   if (!tables.by_address.empty()) {
     const auto found = tables.by_address.find(table_of(object));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sdk/base/failure.hpp"
+#include "sdk/base/lasting.hpp"
 #include "sdk/drivers/settings.hpp"
 #include "sdk/platform/private_files.hpp"
 #include "sdk/platform/process.hpp"
@@ -38,12 +39,6 @@ struct Protection {
   std::set<const Vendor*> restored;
   std::map<const Vendor*, size_t> builds;  // how many are under way
 };
-
-// Never destroyed, because a host's static destructors may still load programs.
-Protection& protection() {
-  static auto* const state = new Protection;
-  return *state;
-}
 
 // Those of the driver's dump settings, and perhaps its cache settings, that it reads at `times`.
 DriverSettings settings_of(const DiskPolicy& policy, std::span<const ReadAt> times,
@@ -141,7 +136,7 @@ void require_room(const Path& folder, uint64_t bytes) {
 }  // namespace
 
 void protect_driver_caches() {
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   if (state.folder.empty()) find_or_make_folder(state);
   const bool is_first = !std::exchange(state.is_on, true);
@@ -170,7 +165,7 @@ void protect_driver_caches() {
 }
 
 void restore_user_environment(const Device& device) {
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   const Vendor& in_use = vendor_of(device);
   if (!state.is_on || state.restored.contains(&in_use)) return;
@@ -209,7 +204,7 @@ std::optional<std::string> driver_cache_risk(const Device& device, InputKind kin
   constexpr std::string_view kProtectEarly =
       "clpack_protect_driver_caches() at the top of main, before any OpenCL call";
   const DiskPolicy& policy = vendor_of(device).disk;
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   if (const auto dump = first_not_in_force(settings_of(policy, kLasting, false), state.folder)) {
     return because(*dump, " is set, and the driver may have read it. Unset it, or call ",
@@ -234,7 +229,7 @@ std::optional<std::string> driver_cache_risk(const Device& device, InputKind kin
 
 ProtectedBuild::ProtectedBuild(const Device& device, InputKind kind, size_t code_size)
     : vendor_(vendor_of(device)) {
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   folder_ = folder_in_use(state, vendor_.disk, kind);
   if (!folder_.empty()) {
@@ -251,7 +246,7 @@ ProtectedBuild::ProtectedBuild(const Device& device, InputKind kind, size_t code
 }
 
 ProtectedBuild::~ProtectedBuild() {
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   if (--state.builds[&vendor_] > 0) return;
   try {
@@ -276,7 +271,7 @@ std::optional<std::string> driver_cache_warning(const Device& device, InputKind 
       !drivers_share_environment()) {
     return "this driver's cache is unchecked: clpack cannot tell whether it keeps the code on disk";
   }
-  Protection& state = protection();
+  auto& state = lasting<Protection>();
   const std::lock_guard lock(state.mutex);
   if (folder_in_use(state, policy, kind).empty() || is_watched(state.folder)) return std::nullopt;
   return "if this process is killed, the driver's private folder stays until the next start";

@@ -11,9 +11,7 @@ namespace clpack::sdk {
 namespace {
 
 std::string device_text(cl_device_id id, cl_device_info name) {
-  return query_text("clGetDeviceInfo", [&](size_t size, void* value, size_t* needed) {
-    return driver_of(id).clGetDeviceInfo(id, name, size, value, needed);
-  });
+  return query_text("clGetDeviceInfo", driver_of(id).clGetDeviceInfo, id, name);
 }
 
 template <class T>
@@ -40,16 +38,8 @@ std::vector<uint32_t> spirv_versions(cl_device_id id) {
 }
 
 void add_listed_features(cl_device_id id, Device& device) {
-  size_t size = 0;
-  check_opencl(driver_of(id).clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES, 0, nullptr, &size),
-               "clGetDeviceInfo");
-  std::vector<cl_name_version> features(size / sizeof(cl_name_version));
-  if (features.empty()) return;
-  check_opencl(driver_of(id).clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_FEATURES,
-                                             features.size() * sizeof(cl_name_version),
-                                             features.data(), nullptr),
-               "clGetDeviceInfo");
-  for (cl_name_version& feature : features) {
+  for (cl_name_version& feature : query_list<cl_name_version>(
+           "clGetDeviceInfo", driver_of(id).clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_FEATURES)) {
     feature.name[sizeof feature.name - 1] = '\0';
     device.features.emplace(feature.name);
   }

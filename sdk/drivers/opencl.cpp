@@ -15,9 +15,8 @@ OpenCl load_opencl() {
          "this machine has no OpenCL loader; install the device's OpenCL driver");
   }
   const auto find = [&](cl_uint slot, const char* name) {
-    constexpr cl_uint kLastSlotOf12 = 107;
     void* function = find_symbol(loader, name);
-    if (function == nullptr && slot <= kLastSlotOf12) {
+    if (function == nullptr && slot < kSlotsOf12) {
       fail(CLPACK_ERROR_NO_OPENCL, "the OpenCL loader is older than 1.2: it has no ", name);
     }
     return function;
@@ -98,9 +97,7 @@ cl_platform_id platform_of(cl_device_id device) {
 }
 
 std::string platform_text(cl_platform_id platform, cl_platform_info name) {
-  return query_text("clGetPlatformInfo", [&](size_t size, void* value, size_t* needed) {
-    return driver_of(platform).clGetPlatformInfo(platform, name, size, value, needed);
-  });
+  return query_text("clGetPlatformInfo", driver_of(platform).clGetPlatformInfo, platform, name);
 }
 
 std::vector<cl_platform_id> all_platforms() {

@@ -4,6 +4,7 @@
 
 #include <clpack/drop_in.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,7 +28,6 @@ namespace clpack::sdk {
   X(8, clGetContextInfo)                           \
   X(9, clCreateCommandQueue)                       \
   X(11, clReleaseCommandQueue)                     \
-  X(40, clGetKernelWorkGroupInfo)                  \
   X(107, clGetExtensionFunctionAddressForPlatform) \
   X(138, clCreateProgramWithIL)
 
@@ -58,6 +58,10 @@ OpenCl collect_functions(Find find) {
   return functions;
 }
 
+// How many slots of a dispatch table OpenCL 1.2 and 2.1 promise.
+constexpr cl_uint kSlotsOf12 = 108;
+constexpr cl_uint kSlotsOf21 = 139;
+
 // From a dispatch table of `count` slots.
 inline OpenCl functions_in(const clpack_hook* table, cl_uint count) {
   return collect_functions(
@@ -87,15 +91,24 @@ class OutOfResources : public Failure {
 // Throws CLPACK_ERROR_OUT_OF_MEMORY or CLPACK_ERROR_OPENCL, naming `call`.
 void check_opencl(cl_int error, std::string_view call);
 
-// A string property, through any of the clGet*Info calls: `query` takes their last three arguments.
-template <class Query>
-std::string query_text(std::string_view call, Query query) {
+// A list from any of the clGet*Info calls, which gets `arguments` before its last three.
+template <class T, class Query, class... Arguments>
+std::vector<T> query_list(std::string_view call, Query query, Arguments... arguments) {
   size_t size = 0;
-  check_opencl(query(0, nullptr, &size), call);
-  std::string text(size, '\0');
-  if (size > 0) check_opencl(query(size, text.data(), nullptr), call);
-  text.resize(std::char_traits<char>::length(text.c_str()));
-  return text;
+  check_opencl(query(arguments..., 0, nullptr, &size), call);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
+  constexpr size_t kItemSize = sizeof(T);
+  std::vector<T> list(size / kItemSize);
+  if (list.empty()) return list;
+  check_opencl(query(arguments..., list.size() * kItemSize, list.data(), nullptr), call);
+  return list;
+}
+
+// The same for a string.
+template <class Query, class... Arguments>
+std::string query_text(std::string_view call, Query query, Arguments... arguments) {
+  const std::vector<char> text = query_list<char>(call, query, arguments...);
+  return {text.begin(), std::ranges::find(text, '\0')};
 }
 
 cl_platform_id platform_of(cl_device_id device);

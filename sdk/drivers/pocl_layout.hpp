@@ -18,6 +18,9 @@ constexpr const char* kBitcodeFile = "program.bc";
 // Where, within its own folder, PoCL unpacks one of its binaries. Empty for any other bytes.
 Path folder_named_in(ByteView binary);
 
+// Of the two kinds of binary that PoCL takes, only its own names a folder.
+inline bool is_bitcode(ByteView binary) { return folder_named_in(binary).empty(); }
+
 bool was_built(const Path& program_folder);
 
 // The machine code of a program's launches, by paths within its folder.

@@ -16,8 +16,8 @@ void check_build(cl_int error, std::string_view call, cl_program program = nullp
     return check_opencl(error, call);
   }
   Refusal refusal(concat(call, " gave ", opencl_error_name(error)));
-  for (cl_device_id device : program != nullptr ? devices : DeviceList()) {
-    refusal.build_log += build_log(program, device);
+  if (program != nullptr) {
+    for (cl_device_id device : devices) refusal.build_log += build_log(program, device);
   }
   throw std::move(refusal);
 }
@@ -26,14 +26,7 @@ cl_uint count_of(DeviceList devices) { return static_cast<cl_uint>(devices.size(
 
 template <class T>
 std::vector<T> program_list(cl_program program, cl_program_info name) {
-  size_t size = 0;
-  check_opencl(driver_of(program).clGetProgramInfo(program, name, 0, nullptr, &size),
-               "clGetProgramInfo");
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
-  std::vector<T> list(size / sizeof(T));
-  check_opencl(driver_of(program).clGetProgramInfo(program, name, size, list.data(), nullptr),
-               "clGetProgramInfo");
-  return list;
+  return query_list<T>("clGetProgramInfo", driver_of(program).clGetProgramInfo, program, name);
 }
 
 ProgramHandle program_from_binaries(cl_context context, DeviceList devices,

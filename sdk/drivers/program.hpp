@@ -20,7 +20,8 @@ using KernelHandle = std::unique_ptr<_cl_kernel, ReleaseKernel>;
 
 using DeviceList = std::span<const cl_device_id>;
 
-// Where the list has the device, or else its nearest parent: some drivers list a sub-device so.
+// The device's position in the list. Some drivers list a sub-device's parent in its place, so the
+// nearest listed parent counts too.
 std::optional<size_t> position_among(DeviceList devices, cl_device_id device);
 
 // These three throw Refusal if the driver does not take the code.

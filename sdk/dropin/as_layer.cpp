@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "sdk/base/lasting.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/dropin/call_results.hpp"
 #include "sdk/platform/environment.hpp"
@@ -20,17 +21,11 @@ struct LayerRequest {
   std::string library;  // empty unless it is in OPENCL_LAYERS
 };
 
-// Never destroyed, because a host's static destructors may still create programs.
-LayerRequest& layer_request() {
-  static auto* const request = new LayerRequest;
-  return *request;
-}
-
 }  // namespace
 
 void request_layer(clpack_hook entry_point) {
   const std::string library = pin_library_of(reinterpret_cast<const void*>(entry_point));
-  LayerRequest& request = layer_request();
+  auto& request = lasting<LayerRequest>();
   const std::lock_guard lock(request.mutex);
   if (library.empty() || !request.library.empty()) return;
   request.library = library;
@@ -41,7 +36,7 @@ void request_layer(clpack_hook entry_point) {
 }
 
 void withdraw_layer_request() {
-  LayerRequest& request = layer_request();
+  auto& request = lasting<LayerRequest>();
   const std::lock_guard lock(request.mutex);
   // A bare soname means nothing to a child, and still serves a loader that starts later.
   if (!path_from_utf8(request.library).has_parent_path()) return;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sdk/base/text.hpp"
+#include "sdk/select/define_uses.hpp"
 #include "sdk/select/object_flag.hpp"
 #include "sdk/select/options.hpp"
 
@@ -11,7 +12,6 @@ namespace clpack::sdk::drop_in {
 namespace {
 
 constexpr std::string_view kRequestMark = "clpack-request ";
-constexpr std::string_view kReachMark = "CLPACK_REACH_OF_";
 
 }  // namespace
 
@@ -71,9 +71,9 @@ std::optional<BuildRequest> format_2_linked_request(std::span<const BuildRequest
     if (!all) all = own;
     if (own.flags != all->flags || own.undefined != all->undefined) return std::nullopt;
     for (const auto& [name, value] : own.defines) {
-      if (name.starts_with(kReachMark)) continue;
+      if (name.starts_with(kReachPrefix)) continue;
       if (all->defines.emplace(name, value).first->second != value) return std::nullopt;
-      const std::string mark = concat(kReachMark, macro_name(name));
+      const std::string mark = concat(kReachPrefix, macro_name(name));
       const auto marked = own.defines.find(mark);  // a library has it from its own link
       const auto reach = Fingerprint::from_text(marked != own.defines.end() ? marked->second : "");
       reaches[mark] = reaches[mark].followed_by(reach.value_or(object.text));

@@ -8,7 +8,7 @@
 namespace clpack::sdk::drop_in {
 namespace {
 
-std::atomic<const Calls*> under_the_layer;
+std::atomic<const OpenCl*> under_the_layer;
 
 }  // namespace
 
@@ -24,13 +24,13 @@ const clpack_hook* hook_table() {
   return table.data();
 }
 
-const Calls& next() {
-  const Calls* calls = under_the_layer.load();
+const OpenCl& next() {
+  const OpenCl* calls = under_the_layer.load();
   return calls != nullptr ? *calls : opencl();
 }
 
 void set_next(const clpack_hook* table, cl_uint count) {
-  static const Calls first = functions_in(table, count);
+  static const OpenCl first = functions_in(table, count);
   pin_library_of(reinterpret_cast<const void*>(table[0]));
   open_opencl_loader();  // in case that function is another layer's
   under_the_layer = &first;

@@ -5,16 +5,14 @@
 
 namespace clpack::sdk::drop_in {
 
-using Calls = OpenCl;
-
 // The drop-in's own functions, by name and by their places in an OpenCL dispatch table.
-const Calls& hooked();
+const OpenCl& hooked();
 constexpr cl_uint kHookCount = 146;
 const clpack_hook* hook_table();
 
 // The functions under the drop-in's layer, or else the loader's. A missing one is null. Throws
 // CLPACK_ERROR_NO_OPENCL.
-const Calls& next();
+const OpenCl& next();
 
 // A loader has taken the drop-in as a layer. If several do, the first one's table serves them all,
 // since an OpenCL call finds its driver by its first argument. So that loader stays loaded for

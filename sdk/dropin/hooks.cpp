@@ -86,14 +86,14 @@ cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint count,
 }
 
 cl_int CL_API_CALL retain_program(cl_program handle) {
-  return answer_or_pass<&Calls::clRetainProgram>(handle, [](Program& program) {
+  return answer_or_pass<&OpenCl::clRetainProgram>(handle, [](Program& program) {
     program.retain();
     return CL_SUCCESS;
   });
 }
 
 cl_int CL_API_CALL release_program(cl_program handle) {
-  return answer_or_pass<&Calls::clReleaseProgram>(handle, [](Program& program) {
+  return answer_or_pass<&OpenCl::clReleaseProgram>(handle, [](Program& program) {
     program.release();
     return CL_SUCCESS;
   });
@@ -107,8 +107,8 @@ cl_int CL_API_CALL build_hook(cl_program handle, cl_uint count, const cl_device_
     if (notify != nullptr) notify(handle, user);
     return error;
   };
-  return answer_or_pass<&Calls::clBuildProgram>(handle, work, count, devices, options, notify,
-                                                user);
+  return answer_or_pass<&OpenCl::clBuildProgram>(handle, work, count, devices, options, notify,
+                                                 user);
 }
 
 cl_int CL_API_CALL compile_hook(cl_program handle, cl_uint count, const cl_device_id* devices,
@@ -156,11 +156,11 @@ cl_int CL_API_CALL program_info(cl_program handle, cl_program_info name, size_t 
                                 size_t* needed) {
   if (handle == nullptr && name == kIsDropInQuery) return CL_SUCCESS;
   const auto work = [&](Program& program) { return program.info(name, {size, value, needed}); };
-  return answer_or_pass<&Calls::clGetProgramInfo>(handle, work, name, size, value, needed);
+  return answer_or_pass<&OpenCl::clGetProgramInfo>(handle, work, name, size, value, needed);
 }
 
-// A text that is all there may include a stand-in. If their pack does not open, the driver meets
-// it.
+// A plain text may #include a stand-in. If that stand-in's pack did not open, the driver's build
+// fails on it, so the reason is put before the driver's log.
 cl_int log_of_the_driver(cl_program handle, cl_device_id device, const InfoOutput& output) {
   const std::string log =
       query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
@@ -191,16 +191,16 @@ cl_int CL_API_CALL set_release_callback(cl_program handle, clpack_program_callba
     program.on_release(notify, user);
     return CL_SUCCESS;
   };
-  return answer_or_pass<&Calls::clSetProgramReleaseCallback>(handle, work, notify, user);
+  return answer_or_pass<&OpenCl::clSetProgramReleaseCallback>(handle, work, notify, user);
 }
 
 cl_int CL_API_CALL set_constant(cl_program handle, cl_uint id, size_t size, const void* value) {
   const auto work = [](Program&) { return CL_INVALID_PROGRAM; };  // as for any program from source
-  return answer_or_pass<&Calls::clSetProgramSpecializationConstant>(handle, work, id, size, value);
+  return answer_or_pass<&OpenCl::clSetProgramSpecializationConstant>(handle, work, id, size, value);
 }
 
-Calls make_hooks() {
-  Calls calls{};
+OpenCl make_hooks() {
+  OpenCl calls{};
   calls.clCreateProgramWithSource = create_with_source;
   calls.clCreateProgramWithBinary = create_with_binary;
   calls.clRetainProgram = retain_program;
@@ -218,8 +218,8 @@ Calls make_hooks() {
 
 }  // namespace
 
-const Calls& hooked() {
-  static const Calls calls = make_hooks();
+const OpenCl& hooked() {
+  static const OpenCl calls = make_hooks();
   return calls;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sdk/base/lasting.hpp"
 #include "sdk/dropin/program.hpp"
 
 namespace clpack::sdk::drop_in {
@@ -13,10 +14,10 @@ bool lists_kernels_at_first_call(cl_context context) {
     std::mutex mutex;
     std::map<cl_device_id, bool> by_device;
   };
-  static auto* const answers = new Answers;
+  auto& answers = lasting<Answers>();
   cl_device_id device = devices_or_all(context, {}).at(0);
-  const std::lock_guard lock(answers->mutex);
-  if (answers->by_device.contains(device)) return answers->by_device[device];
+  const std::lock_guard lock(answers.mutex);
+  if (answers.by_device.contains(device)) return answers.by_device[device];
   const ProgramHandle probe =
       create_from_source(context,
                          "kernel void b(global int* x); kernel void a(global int* x) { b(x); }\n"
@@ -26,7 +27,7 @@ bool lists_kernels_at_first_call(cl_context context) {
     next().clGetProgramInfo(probe.get(), CL_PROGRAM_KERNEL_NAMES, names.size(), names.data(),
                             nullptr);
   }
-  return answers->by_device[device] = std::string_view(names.data()) == "a;b;c";
+  return answers.by_device[device] = std::string_view(names.data()) == "a;b;c";
 }
 
 }  // namespace

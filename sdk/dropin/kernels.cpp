@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "sdk/base/lasting.hpp"
 #include "sdk/dropin/kernel_order.hpp"
 
 namespace clpack::sdk::drop_in {
@@ -18,18 +19,12 @@ struct KernelList {
   std::unordered_map<cl_kernel, Entry> entries;
 };
 
-// Never destroyed, because a host's static destructors may still release kernels.
-KernelList& kernel_list() {
-  static auto* const list = new KernelList;
-  return *list;
-}
-
 cl_int CL_API_CALL retain_kernel(cl_kernel kernel) {
   return guarded_call([&] {
     check_call(next().clRetainKernel(kernel));
-    const std::lock_guard lock(kernel_list().mutex);
-    const auto found = kernel_list().entries.find(kernel);
-    if (found != kernel_list().entries.end()) ++found->second.references;
+    const std::lock_guard lock(lasting<KernelList>().mutex);
+    const auto found = lasting<KernelList>().entries.find(kernel);
+    if (found != lasting<KernelList>().entries.end()) ++found->second.references;
     return CL_SUCCESS;
   });
 }
@@ -39,11 +34,11 @@ cl_int CL_API_CALL release_kernel(cl_kernel kernel) {
     // The entry goes first, since the driver may give the same address to another thread's kernel.
     Program::Attachment last;
     {
-      const std::lock_guard lock(kernel_list().mutex);
-      const auto found = kernel_list().entries.find(kernel);
-      if (found != kernel_list().entries.end() && --found->second.references == 0) {
+      const std::lock_guard lock(lasting<KernelList>().mutex);
+      const auto found = lasting<KernelList>().entries.find(kernel);
+      if (found != lasting<KernelList>().entries.end() && --found->second.references == 0) {
         last = std::move(found->second.program);
-        kernel_list().entries.erase(found);
+        lasting<KernelList>().entries.erase(found);
       }
     }
     return next().clReleaseKernel(kernel);
@@ -55,8 +50,8 @@ void attach_kernels(std::span<const cl_kernel> kernels, Program& program) {
   try {
     for (cl_kernel kernel : kernels) {
       KernelList::Entry entry{program.attach()};
-      const std::lock_guard lock(kernel_list().mutex);
-      std::swap(kernel_list().entries[kernel], entry);
+      const std::lock_guard lock(lasting<KernelList>().mutex);
+      std::swap(lasting<KernelList>().entries[kernel], entry);
     }
   } catch (...) {
     std::ranges::for_each(kernels, release_kernel);
@@ -76,9 +71,7 @@ cl_kernel CL_API_CALL create_kernel(cl_program handle, const char* name, cl_int*
 }
 
 std::string name_of_kernel(cl_kernel kernel) {
-  return query_text("clGetKernelInfo", [&](size_t size, void* value, size_t* needed) {
-    return next().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, value, needed);
-  });
+  return query_text("clGetKernelInfo", next().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
 }
 
 void sort_kernels(std::span<cl_kernel> kernels, std::string_view order) {
@@ -180,12 +173,12 @@ cl_int CL_API_CALL argument_info(cl_kernel kernel, cl_uint position, cl_kernel_a
 }  // namespace
 
 Program* program_of(cl_kernel kernel) {
-  const std::lock_guard lock(kernel_list().mutex);
-  const auto found = kernel_list().entries.find(kernel);
-  return found != kernel_list().entries.end() ? found->second.program.get() : nullptr;
+  const std::lock_guard lock(lasting<KernelList>().mutex);
+  const auto found = lasting<KernelList>().entries.find(kernel);
+  return found != lasting<KernelList>().entries.end() ? found->second.program.get() : nullptr;
 }
 
-void add_kernel_hooks(Calls& calls) {
+void add_kernel_hooks(OpenCl& calls) {
   calls.clCreateKernel = create_kernel;
   calls.clCreateKernelsInProgram = create_kernels;
   calls.clCloneKernel = clone_kernel;

@@ -9,6 +9,6 @@ namespace clpack::sdk::drop_in {
 // Null for a kernel of any other program.
 Program* program_of(cl_kernel kernel);
 
-void add_kernel_hooks(Calls& calls);
+void add_kernel_hooks(OpenCl& calls);
 
 }  // namespace clpack::sdk::drop_in

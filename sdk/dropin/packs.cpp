@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "sdk/base/failure.hpp"
+#include "sdk/base/lasting.hpp"
 #include "sdk/dropin/library_calls.hpp"
 #include "sdk/dropin/source_changes.hpp"
 #include "sdk/library/recognition.hpp"
@@ -87,15 +88,9 @@ class PackList {
   std::shared_ptr<const OpenPacks> open_ = std::make_shared<OpenPacks>();
 };
 
-// Never destroyed, because a host's static destructors may still use its programs.
-PackList& pack_list() {
-  static auto* const list = new PackList;
-  return *list;
-}
-
 template <class Condition>
 std::vector<const PackedProgram*> programs_where(Condition condition) {
-  const auto packs = pack_list().open(false);
+  const auto packs = lasting<PackList>().open(false);
   std::vector<const PackedProgram*> found;
   for (const PackedProgram* program : packs->programs) {
     if (condition(*program)) found.push_back(program);
@@ -206,17 +201,19 @@ PackedBuild load_program(const BuildRequest& request, std::span<const SourceUnit
 }  // namespace
 
 void add_pack(std::function<const Pack*()> open, std::string name) {
-  pack_list().add(std::move(open), std::move(name));
+  lasting<PackList>().add(std::move(open), std::move(name));
 }
 
-void retry_closed_packs() { pack_list().open(true); }
+void retry_closed_packs() { lasting<PackList>().open(true); }
 
-std::string closed_packs_text() { return pack_list().failures(); }
+std::string closed_packs_text() { return lasting<PackList>().failures(); }
 
-std::vector<const Pack*> packs_with_libraries() { return pack_list().open(false)->with_libraries; }
+std::vector<const Pack*> packs_with_libraries() {
+  return lasting<PackList>().open(false)->with_libraries;
+}
 
 LeadingDefines recognise(std::string_view text) {
-  return LeadingDefines(text, pack_list().open(false)->texts);
+  return LeadingDefines(text, lasting<PackList>().open(false)->texts);
 }
 
 bool is_packed_text(const Fingerprint& text) { return !programs_holding(text).empty(); }

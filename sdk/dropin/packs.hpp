@@ -52,8 +52,9 @@ struct PackedBuild {
 PackedBuild load_request(const BuildRequest& request, std::span<const SourceUnit> units,
                          cl_context context, DeviceList devices);
 
-// Takes as few leading defines for options as give a request that is packed. If none does, as few
-// as leave a packed text, or else all of them.
+// Decides how many leading #define lines count as -D options. For `#define N 4` and then blur.cl,
+// that is one if blur.cl was packed with -DN=4. It takes the fewest that give a packed request, or
+// else the fewest that leave a packed text, or else all.
 BuildRequest best_request(const LeadingDefines& defines, std::string_view options);
 
 }  // namespace clpack::sdk::drop_in

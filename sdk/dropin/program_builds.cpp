@@ -18,10 +18,8 @@ PackedBuild load_separately(cl_context context, const Builds& builds) {
     loaded = load_request(*build->request, build->units, context, {&build->device, 1});
     binaries.push_back(program_binary(loaded.program.get(), build->device));
     const std::string own =
-        query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
-          return driver_of(context).clGetProgramBuildInfo(
-              loaded.program.get(), build->device, CL_PROGRAM_BUILD_OPTIONS, size, value, needed);
-        });
+        query_text("clGetProgramBuildInfo", driver_of(context).clGetProgramBuildInfo,
+                   loaded.program.get(), build->device, CL_PROGRAM_BUILD_OPTIONS);
     if (flags.value_or(own) != own) {
       fail(CLPACK_ERROR_OPTIONS_MISMATCH,
            "the program's devices were given different flags, and a packed program has one set");

@@ -9,15 +9,9 @@ namespace {
 
 // The text of an object that the driver has compiled. It is empty if that came from a binary.
 SourceUnit unit_of(cl_program object, cl_device_id device) {
-  return {query_text("clGetProgramInfo",
-                     [&](size_t size, void* value, size_t* needed) {
-                       return next().clGetProgramInfo(object, CL_PROGRAM_SOURCE, size, value,
-                                                      needed);
-                     }),
-          query_text("clGetProgramBuildInfo", [&](size_t size, void* value, size_t* needed) {
-            return next().clGetProgramBuildInfo(object, device, CL_PROGRAM_BUILD_OPTIONS, size,
-                                                value, needed);
-          })};
+  return {query_text("clGetProgramInfo", next().clGetProgramInfo, object, CL_PROGRAM_SOURCE),
+          query_text("clGetProgramBuildInfo", next().clGetProgramBuildInfo, object, device,
+                     CL_PROGRAM_BUILD_OPTIONS)};
 }
 
 // The texts of all the inputs, if they call a pack's library and each has a text.

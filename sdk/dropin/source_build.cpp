@@ -33,10 +33,8 @@ std::vector<SourceUnit::Header> read_headers(cl_uint count, const cl_program* pr
   for (cl_uint i = 0; i < count; ++i) {
     require_call(programs[i] != nullptr && names[i] != nullptr, CL_INVALID_VALUE);
     // A header may be one of the drop-in's programs.
-    const auto query = [&](size_t size, void* value, size_t* needed) {
-      return hooked().clGetProgramInfo(programs[i], CL_PROGRAM_SOURCE, size, value, needed);
-    };
-    headers.push_back({names[i], query_text("clGetProgramInfo", query)});
+    headers.push_back({names[i], query_text("clGetProgramInfo", hooked().clGetProgramInfo,
+                                            programs[i], CL_PROGRAM_SOURCE)});
   }
   return headers;
 }

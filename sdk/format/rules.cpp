@@ -4,7 +4,7 @@
 
 namespace clpack::sdk {
 
-void fail_rule(const char* rule, clpack_status status, const char* problem) {
+void fail_rule(const char* rule, clpack_status status, std::string_view problem) {
   const char* kind = "";
   if (status == CLPACK_ERROR_DAMAGED) kind = "the pack is damaged: ";
   if (status == CLPACK_ERROR_LIMIT) kind = "the pack is past a limit: ";

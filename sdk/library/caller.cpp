@@ -123,7 +123,8 @@ class ObjectReader {
       if (line.directive == "include") {
         include(line, file, place);
       } else if (is_one_of(line.directive, {"include_next", "import"})) {
-        write_error(place, concat('#', line.directive, " cannot be in a text that calls a library"));
+        write_error(place,
+                    concat('#', line.directive, " cannot be in a text that calls a library"));
       } else if (is_part_of_stand_in(line.text)) {
         replace_stand_in(line);
       } else if (line.directive != "pragma" || line.words != "once") {
@@ -176,7 +177,7 @@ class ObjectReader {
         continue;
       }
       const auto name = file_name_in(trim(rest.substr(1, end - 1), " \t"));
-      answered += !name                        ? "has_include_needs_a_plain_name()"
+      answered += !name                       ? "has_include_needs_a_plain_name()"
                   : search_.find(*name, from) ? "(1)"
                                               : "(0)";
       rest.remove_prefix(end + 1);
@@ -194,10 +195,12 @@ class ObjectReader {
     const std::optional<std::string> name = file_name_in(line.words);
     const auto file = name ? search_.find(*name, from) : std::nullopt;
     if (file && depth_ < kDeepestInclude) return include_file(*file);
-    write_error(place, concat(name ? string_literal_of(*name) : line.words,
-                 !name ? " must be a macro with one plain value, in a text that calls a library"
-                 : file   ? " is included too deeply"
-                          : " file not found"));
+    write_error(
+        place,
+        concat(name ? string_literal_of(*name) : line.words,
+               !name  ? " must be a macro with one plain value, in a text that calls a library"
+               : file ? " is included too deeply"
+                      : " file not found"));
   }
 
   void include_file(IncludedFile file) {

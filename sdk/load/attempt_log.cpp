@@ -43,6 +43,11 @@ void AttemptLog::add_build_log(std::string_view log) {
   if (task_.settings.keep_build_log) report_.add_build_log(log);
 }
 
+void AttemptLog::add_build_logs_of(cl_program program) {
+  if (task_.caller == nullptr && !task_.settings.keep_build_log) return;
+  for (cl_device_id device : task_.devices.ids) add_build_log(build_log(program, device));
+}
+
 void AttemptLog::chose(std::span<const Attempt> rest, bool is_one_kernel) {
   add(rest.front(), CLPACK_OUTCOME_CHOSEN, is_one_kernel ? "for this kernel alone" : "");
   for (const Attempt& later : rest.subspan(1)) skipped(later, "it is not needed");

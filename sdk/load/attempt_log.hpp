@@ -13,7 +13,7 @@ class AttemptLog {
   void skipped(const Attempt& attempt, const std::string& why);
   void skipped(const Attempt& attempt, const Objection& objection);
   void refused(const Attempt& attempt, const Refusal& refusal);
-  void add_build_log(std::string_view log);
+  void add_build_logs_of(cl_program program);
 
   // The first of `rest` is chosen, and the others are not needed.
   void chose(std::span<const Attempt> rest, bool is_one_kernel);
@@ -22,6 +22,7 @@ class AttemptLog {
 
  private:
   void add(const Attempt& attempt, clpack_outcome outcome, const std::string& reason);
+  void add_build_log(std::string_view log);
 
   const LoadTask& task_;
   Report& report_;

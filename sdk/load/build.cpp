@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "sdk/base/limits.hpp"
-#include "sdk/cache/cache_folder.hpp"
 #include "sdk/drivers/driver_caches.hpp"
 #include "sdk/drivers/pocl_layout.hpp"
 #include "sdk/load/steps.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::sdk {
 namespace {
@@ -40,7 +40,7 @@ Built build_in_pocls_folder(const LoadTask& task, const Path& root, Code code) {
     const std::shared_lock lock(pocl::folder_mutex());
     program = run();
     // Some of PoCL's settings change the name that it gives to bitcode.
-    if (pocl::folder_named_in(code.input.bytes).empty() && !pocl::was_built(folder->path())) {
+    if (pocl::is_bitcode(code.input.bytes) && !pocl::was_built(folder->path())) {
       throw Refusal("the driver did not use the entry's files");
     }
   }
@@ -63,17 +63,16 @@ Built build_protected(const LoadTask& task, Code code) {
   }
 }
 
-// PoCL generates code for every kernel if it is asked for a binary, which is slow. Its bitcode
-// serves instead. Only a build shows which folder PoCL gives to that, and what that build writes
-// there is replaced, so that every start runs the same code.
-// Nothing if either folder cannot be told.
+// Asking PoCL for a binary compiles every kernel, which is slow, so the cache stores its bitcode. A
+// trial build shows which folder PoCL uses for that. The trial's own bitcode is then overwritten
+// with ours, so that every start runs the same code. Gives nothing if either folder is unknown.
 std::optional<SavedBuild> bitcode_of(const LoadTask& task, const Built& built,
                                      const std::string& options) {
   if (!built.folder) return std::nullopt;
   Secret bitcode = read_file(built.folder->path() / pocl::kBitcodeFile, limits::kPayloadSize);
   Built trial = build_protected(task, {{{InputKind::kBinary, std::move(bitcode), options}}});
   if (!trial.folder) return std::nullopt;
-  write_cache_file(trial.folder->path() / pocl::kBitcodeFile, trial.code.input.bytes);
+  write_private_file(trial.folder->path() / pocl::kBitcodeFile, trial.code.input.bytes);
   return std::move(trial.code);
 }
 
@@ -175,7 +174,7 @@ OrRefusal<Built> build(const LoadTask& task, const Attempt& attempt, Code code) 
 Built keep(const LoadTask& task, const Attempt& attempt, Built built) {
   // `prepare` replaces PoCL's bitcode with a binary, which has code for every kernel.
   const bool wants_binary = task.settings.fill_cache && attempt.origin == CLPACK_ORIGIN_CACHE &&
-                            built.folder && pocl::folder_named_in(built.code.input.bytes).empty();
+                            built.folder && pocl::is_bitcode(built.code.input.bytes);
   if (attempt.origin > CLPACK_ORIGIN_CACHE || wants_binary) {
     built = store_and_reload(task, attempt, std::move(built));
   }

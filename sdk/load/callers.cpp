@@ -1,7 +1,7 @@
 #include "sdk/load/callers.hpp"
 
 #include "sdk/library/whole_text.hpp"
-#include "sdk/load/specialize.hpp"
+#include "sdk/select/specialize.hpp"
 
 namespace clpack::sdk {
 namespace {

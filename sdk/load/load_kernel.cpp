@@ -10,8 +10,8 @@ namespace {
 // How many contexts, devices and values of its constants are kept for each variant.
 constexpr size_t kMostKeysOfVariant = 8;
 
-// Where the pack has SPIR-V, its needs tell. Otherwise any program counts that the driver reports
-// variables for, or that is OpenCL C 2.0 or later.
+// Whether the program may have program-scope variables. A SPIR-V entry lists that among its needs.
+// Without one, it counts if the driver reports any, or if it is OpenCL C 2.0 or later.
 bool has_variables(const LoadTask& task, cl_program program) {
   const Index& index = task.pack.index();
   const Request& request = task.request;

@@ -2,6 +2,8 @@
 
 #include <list>
 
+#include "sdk/base/lasting.hpp"
+
 namespace clpack::sdk {
 namespace {
 
@@ -42,13 +44,6 @@ struct WatchList {
   }
 };
 
-// Never destroyed, because a host's static destructors may still release programs.
-WatchList& watch_list() {
-  alignas(WatchList) static std::array<std::byte, sizeof(WatchList)> room;
-  static auto* const list = new (room.data()) WatchList;
-  return *list;
-}
-
 }  // namespace
 
 void watch_program(cl_program program, WatchedProgram watched) {
@@ -56,7 +51,7 @@ void watch_program(cl_program program, WatchedProgram watched) {
   Watch watch{std::move(watched), retained(program)};
   if (!watch.reference) return;
   Watches abandoned;
-  WatchList& list = watch_list();
+  auto& list = lasting<WatchList>();
   const std::lock_guard lock(list.mutex);
   // Only when the list has doubled, which keeps many loads linear.
   if (list.watches.size() >= list.next_sweep) {
@@ -67,8 +62,8 @@ void watch_program(cl_program program, WatchedProgram watched) {
 }
 
 LoadedProgram find_watched_program(const ProgramKey& key) {
-  const std::lock_guard lock(watch_list().mutex);
-  for (const auto& [program, watch] : watch_list().watches) {
+  const std::lock_guard lock(lasting<WatchList>().mutex);
+  for (const auto& [program, watch] : lasting<WatchList>().watches) {
     for (const auto& [use, source] : watch.uses) {
       if (use == key && !is_abandoned(program)) return {retained(program), source};
     }
@@ -78,7 +73,7 @@ LoadedProgram find_watched_program(const ProgramKey& key) {
 
 // The driver's release runs outside the lock, since it may call back into the application.
 void ReleaseWatchedProgram::operator()(cl_program program) const {
-  WatchList& list = watch_list();
+  auto& list = lasting<WatchList>();
   std::unique_lock lock(list.mutex);
   Watches::node_type watch = list.watches.extract(program);
   lock.unlock();
@@ -91,8 +86,9 @@ void ReleaseWatchedProgram::operator()(cl_program program) const {
 }
 
 void release_programs_of(const Pack& pack) {
-  std::unique_lock lock(watch_list().mutex);
-  const Watches its = watch_list().take_if([&](const Watch& one) { return one.pack == &pack; });
+  std::unique_lock lock(lasting<WatchList>().mutex);
+  const Watches its =
+      lasting<WatchList>().take_if([&](const Watch& one) { return one.pack == &pack; });
   lock.unlock();
   try {
     for (const auto& [program, watch] : its) {

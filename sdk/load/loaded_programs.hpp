@@ -5,7 +5,7 @@
 
 #include <tuple>
 
-#include "sdk/cache/program_folder.hpp"
+#include "sdk/cache/pocl_folder.hpp"
 #include "sdk/drivers/program.hpp"
 #include "sdk/select/candidates.hpp"
 

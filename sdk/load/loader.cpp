@@ -70,10 +70,7 @@ Loaded load_on(const LoadTask& task, Report& report) {
 
     auto& built = std::get<Built>(result);
     log.chose({next, attempts.end()}, built.code.is_one_kernel);
-    for (cl_device_id device :
-         task.settings.keep_build_log || task.caller != nullptr ? task.devices.ids : DeviceList()) {
-      log.add_build_log(build_log(built.program.get(), device));
-    }
+    log.add_build_logs_of(built.program.get());
     Loaded loaded{keep(task, attempt, std::move(built)), attempt};
     for (const std::string& note : loaded.notes) report.add_note(note);
     return loaded;
@@ -81,8 +78,8 @@ Loaded load_on(const LoadTask& task, Report& report) {
   log.give_up();
 }
 
-// Identifying a device also finds its driver's own functions. The context shows that this driver
-// has read its settings, so the user's own can come back.
+// identify() also finds the driver's dispatch table. If a context exists, the driver has read its
+// variables, so the user's values can be restored.
 Loader::Loader(const Pack& pack, cl_context context, DeviceList devices,
                const LoadSettings& settings)
     : pack_(pack), context_(context), settings_(settings) {
@@ -121,8 +118,8 @@ ProgramHandle Loader::load_request(const Request& request, const CallerRequest* 
     task.caller = caller;
     const Loaded& part = parts.emplace_back(load_on(task, report));
     if (part.folder) watched.folders.push_back(part.folder);
-    for (cl_device_id device :
-         settings_.serves_kernels&& caller == nullptr ? group.ids : DeviceList()) {
+    if (!settings_.serves_kernels || caller != nullptr) continue;
+    for (cl_device_id device : group.ids) {
       watched.uses.emplace_back(key_of(request, context_, device), part.attempt);
     }
   }

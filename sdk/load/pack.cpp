@@ -12,18 +12,16 @@ SignedPack checked_against(SignedPack pack, const OpenSettings& wanted) {
   const PackLabel& label = pack.header().label;
   if (wanted.product) {
     require(label.product == *wanted.product, "P1",
-            concat("the pack is for '", label.product, "', not '", *wanted.product, "'").c_str(),
+            concat("the pack is for '", label.product, "', not '", *wanted.product, "'"),
             CLPACK_ERROR_WRONG_PRODUCT);
   }
   require(label.release >= wanted.min_release, "P2",
           concat("the pack is release ", label.release, ", and the product needs ",
-                 wanted.min_release, " or later")
-              .c_str(),
+                 wanted.min_release, " or later"),
           CLPACK_ERROR_OLD_RELEASE);
   require(wanted.interface_number == 0 || label.interface_number == wanted.interface_number, "P3",
           concat("the pack has interface ", label.interface_number,
-                 ", and the product was written for ", wanted.interface_number)
-              .c_str(),
+                 ", and the product was written for ", wanted.interface_number),
           CLPACK_ERROR_WRONG_INTERFACE);
   return pack;
 }

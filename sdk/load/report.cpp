@@ -23,17 +23,20 @@ const char* origin_name(clpack_origin origin) {
   }
 }
 
+const char* outcome_name(clpack_outcome outcome) {
+  return std::array{"skipped", "failed", "chosen"}.at(outcome);
+}
+
 Report::Report(std::shared_ptr<const Index> index, std::string_view program,
                std::string_view options)
     : index_(std::move(index)), text_(concat(program, options.empty() ? "" : " ", options, '\n')) {}
 
 void Report::add(size_t device, const schema::Entry& entry, clpack_origin origin,
                  clpack_outcome outcome, std::string reason) {
-  constexpr std::array kOutcomes = {"skipped", "failed", "chosen"};
   const char* target = index_->target(entry).name()->c_str();
   const std::string line =
       concat("  device ", device, ": ", origin_name(origin), " from ", target, ": ",
-             kOutcomes.at(outcome), reason.empty() ? "" : ": ", reason, '\n');
+             outcome_name(outcome), reason.empty() ? "" : ": ", reason, '\n');
   if (!text_.ends_with(line)) text_ += line;  // a target's modules often give the same line
   candidates_.push_back(
       {device, target, origin, outcome, reasons_.emplace_back(std::move(reason)).c_str()});

@@ -11,6 +11,7 @@
 namespace clpack::sdk {
 
 const char* origin_name(clpack_origin origin);
+const char* outcome_name(clpack_outcome outcome);
 
 // What one load tried, and why. It holds no code, but for a build log that the caller asked for.
 class Report {

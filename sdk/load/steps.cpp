@@ -7,8 +7,8 @@
 #include "sdk/drivers/pocl_layout.hpp"
 #include "sdk/drivers/vendor.hpp"
 #include "sdk/load/callers.hpp"
-#include "sdk/load/specialize.hpp"
 #include "sdk/platform/environment.hpp"
+#include "sdk/select/specialize.hpp"
 #include "sdk/spirv/one_kernel.hpp"
 
 namespace clpack::sdk {

@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "sdk/cache/program_folder.hpp"
+#include "sdk/cache/pocl_folder.hpp"
 #include "sdk/drivers/program.hpp"
 #include "sdk/load/pack.hpp"
 #include "sdk/select/candidates.hpp"

@@ -4,8 +4,7 @@
 
 namespace clpack::sdk {
 
-// The path in CLPACK_LOG. It is empty in a process that has more rights than the user who started
-// it.
+// The path in CLPACK_LOG. On POSIX systems it is empty in a set-user-ID process.
 Path log_file_path();
 
 // Adds the text in one write, so that several processes can share the file. Errors are ignored.

@@ -2,6 +2,12 @@
 
 namespace clpack::sdk {
 
+void write_private_file(const Path& path, ByteView bytes) {
+  OutputFile file(path, OutputFile::Access::kOwner);
+  file.write_at(0, bytes);
+  file.commit(OutputFile::Existing::kReplace, OutputFile::Flush::kNo);
+}
+
 std::chrono::seconds age_of(const Path& path) {
   using std::chrono::seconds;
   std::error_code error;

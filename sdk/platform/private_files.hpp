@@ -24,6 +24,9 @@ std::optional<std::string> location_problem(const Path& folder);
 // As read_file, for a regular file that belongs to this user alone.
 Secret read_private_file(const Path& path, uint64_t limit);
 
+// Writes such a file whole, in place of any that is there.
+void write_private_file(const Path& path, ByteView bytes);
+
 // A lock on a file, against other threads and processes. The system releases it when its process
 // ends, so it shows whether that process still runs. A process id cannot, because ids are reused.
 class FileLock {

@@ -1,4 +1,4 @@
-#include "sdk/load/specialize.hpp"
+#include "sdk/select/specialize.hpp"
 
 #include <algorithm>
 

@@ -6,9 +6,9 @@
 #include "sdk/crypto/openssl.hpp"
 #include "sdk/format/compression.hpp"
 #include "sdk/format/pack_reader.hpp"
-#include "sdk/load/specialize.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/constants.hpp"
+#include "sdk/select/specialize.hpp"
 #include "sdk/spirv/barrier_loads.hpp"
 #include "sdk/spirv/barrier_tails.hpp"
 #include "sdk/spirv/contraction.hpp"
@@ -171,7 +171,8 @@ void fuzz_index(ByteView input) {
 void fuzz_cache_entry(ByteView input) {
   if (const auto build = sdk::read_saved_build(input)) {
     const auto again = sdk::read_saved_build(sdk::write_saved_build(*build));
-    promise(again && again->files.size() == build->files.size(), "a build is written as it is read");
+    promise(again && again->files.size() == build->files.size(),
+            "a build is written as it is read");
   }
   const sdk::Digest key{};
   promise(!sdk::open_cache_entry(key, sdk::Secret(input)), "an entry cannot be forged");

@@ -1,6 +1,6 @@
-#include "sdk/load/specialize.hpp"
 #include "sdk/select/candidates.hpp"
 #include "sdk/select/identity.hpp"
+#include "sdk/select/specialize.hpp"
 #include "tests/support/unit.hpp"
 
 namespace clpack::sdk {

@@ -16,6 +16,8 @@
 #include <crt_externs.h>
 #endif
 
+#include "sdk/base/lasting.hpp"
+
 namespace clpack::sdk {
 namespace {
 
@@ -56,8 +58,8 @@ std::vector<std::string> environment_entries() {
 
 void change_environment(const EnvironmentChanges& changes) {
   if (changes.empty()) return;
-  static auto* const published = new PublishedEnvironments;
-  const std::lock_guard lock(published->mutex);
+  auto& published = lasting<PublishedEnvironments>();
+  const std::lock_guard lock(published.mutex);
   std::vector<char*> array;
   for (char* entry : current_entries()) {
     const std::string_view text = entry;
@@ -65,12 +67,12 @@ void change_environment(const EnvironmentChanges& changes) {
   }
   for (const auto& [name, value] : changes) {
     if (!value) continue;
-    const std::string& entry = *published->entries.insert(name + '=' + *value).first;
+    const std::string& entry = *published.entries.insert(name + '=' + *value).first;
     array.push_back(const_cast<char*>(entry.c_str()));
   }
   array.push_back(nullptr);
-  auto same = std::ranges::find(published->arrays, array);
-  if (same == published->arrays.end()) same = published->arrays.insert(same, std::move(array));
+  auto same = std::ranges::find(published.arrays, array);
+  if (same == published.arrays.end()) same = published.arrays.insert(same, std::move(array));
   __atomic_store_n(environment_slot(), same->data(), __ATOMIC_RELEASE);
 }
 
