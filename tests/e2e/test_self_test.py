@@ -48,6 +48,13 @@ def test_every_kernel_passes(self_test, driver):
     assert report.count(": the same from") >= least
 
 
+def test_its_kernels_pack_for_the_gpus_that_an_archive_has(project):
+    targets = "--target", "nvidia:sm_90", "--target", "amd:gfx1030", "--target", "intel:dg2"
+    manifest, out = ROOT / "selftest/clpack.toml", project.folder / "selftest.clpack"
+    done = project.sandbox.clpack("pack", manifest, *targets, *project.keys.to_pack, "-o", out)
+    assert "not covered" not in "".join(done.stdout.splitlines()[:4])
+
+
 def test_a_planted_difference_fails(self_test, project, keys):
     source = (ROOT / "tests/kernels/vectors.cl").read_text()
     project.write("vectors.cl", source.replace("data[i] = ", "data[i] = (i == 200) + "))
