@@ -111,7 +111,11 @@ constinit const Vendor kNvidia{
              .libraries = "libnvidia-opencl nvopencl",
              .knows_all_caches = on_every_device,
              .needs_no_cache_settings = nvidia::gets_only_cubins},
-    .compiling = {.compiles_in_memory = nvidia::compiles_in_memory,
+    .compiling = {.translate =
+                      [](ByteView module, const Device&) {
+                        return translate_to_opencl_c(module, Dialect::nvidia);
+                      },
+                  .compiles_in_memory = nvidia::compiles_in_memory,
                   .compile = nvidia::compile,
                   .reloads_binary = true},
 };

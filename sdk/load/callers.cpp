@@ -35,7 +35,8 @@ CallerRequest::CallerRequest(const Index& index, library::Caller read) : caller(
 }
 
 DriverInput caller_input(const LoadTask& task, const Attempt& attempt, ByteView first) {
-  // Its OpenCL C 1.1 lacks `static`, and its compiler crashes on a translation that is allowed it.
+  // Clover has only OpenCL C 1.1, which lacks `static`. Its compiler also crashes the host on many
+  // ordinary helper functions, from source too.
   if (task.devices.identity.platform == "Clover") {
     fail(CLPACK_ERROR_NO_CANDIDATE, "Mesa's Clover cannot build a library; use rusticl");
   }

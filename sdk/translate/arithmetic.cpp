@@ -26,6 +26,22 @@ void wrapping_operator(const Operation& op, std::string_view symbol) {
   unsigned_operator(op, symbol, op[3].text);
 }
 
+// NVIDIA's compiler makes a divisor's unused lanes undefined, and then drops the whole division.
+void divide(const Operation& op, bool is_signed, std::string_view symbol) {
+  const Type& type = op.type();
+  if (op.unit.dialect != Dialect::nvidia || !type.is_vector() || op.unit.constant_depth > 0) {
+    return is_signed ? signed_operator(op, symbol) : unsigned_operator(op, symbol, op[3].text);
+  }
+  const std::string scalar = integer_name(is_signed, type.bits, 1);
+  const Value& result = op.result_variable();
+  op.statement(result, '=', op[2]);
+  for (uint32_t lane = 0; lane < type.lanes; ++lane) {
+    const std::string part = concat(".s", lane_digit(lane));
+    op.statement(result, part, "=(", scalar, ')', result, part, symbol, '(', scalar, ')', op[3],
+                 part);
+  }
+}
+
 // OpenCL C wants both vectors of a shift to have one element size.
 Text shift_count(const Operation& op) {
   if (!op.type().is_vector() || op[3].type->bits == op.type().bits) return op[3].text;
@@ -131,11 +147,11 @@ bool translate_arithmetic(const Operation& op) {
       return true;
     case Op::UDiv:
     case Op::UMod:
-      unsigned_operator(op, opcode == Op::UDiv ? "/" : "%", op[3].text);
+      divide(op, false, opcode == Op::UDiv ? "/" : "%");
       return true;
     case Op::SDiv:
     case Op::SRem:
-      signed_operator(op, opcode == Op::SDiv ? "/" : "%");
+      divide(op, true, opcode == Op::SDiv ? "/" : "%");
       return true;
     case Op::SMod:
     case Op::FMod:

@@ -5,6 +5,14 @@
 namespace clpack::sdk::translate {
 namespace {
 
+// NVIDIA's compiler turns a weighted sum of widened bytes into dp2a, with the wrong operands. It
+// cannot see through its own convert_ functions, which cost no extra instruction.
+bool hides_widening(const Operation& op) {
+  const Type& from = *op[2].type;
+  return op.unit.dialect == Dialect::nvidia && op.unit.constant_depth == 0 && from.is_integer() &&
+         op.type().is_integer() && from.bits < 32 && from.bits < op.type().bits;
+}
+
 void convert_number(const Operation& op, bool from_signed, bool to_signed) {
   const Type& type = op.type();
   const Decorations& decorations = op.decorations();
@@ -15,7 +23,7 @@ void convert_number(const Operation& op, bool from_signed, bool to_signed) {
              decorations.rounding ? kRoundings.at(*decorations.rounding % kRoundings.size()) : "");
   const Text name = to_signed ? cat(signed_name(type)) : cat(type);
   const Text source = with_sign(from_signed, op[2]);
-  const Text converted = type.is_vector() || !modifiers.empty()
+  const Text converted = type.is_vector() || !modifiers.empty() || hides_widening(op)
                              ? cat("convert_", name, modifiers, '(', source, ')')
                              : cat('(', name, ')', source);
   op.yield(to_signed ? as_result(type, converted) : converted);

@@ -17,6 +17,7 @@ class Untranslatable : public std::runtime_error {
 // Which driver's faults the text works round.
 enum class Dialect {
   standard,
+  nvidia,
   pocl7,  // only PoCL 7.0 and 7.1 on a CPU can compile this text
 };
 

@@ -212,7 +212,7 @@ void fuzz_key_file(ByteView input) {
 void fuzz_translate(ByteView input) {
   const auto translate = [](ByteView module) {
     try {
-      const auto dialect = module.size() % 8 == 0 ? sdk::Dialect::standard : sdk::Dialect::pocl7;
+      const auto dialect = static_cast<sdk::Dialect>(module.size() / 4 % 3);
       promise(
           !sdk::contains(sdk::text_of(sdk::translate_to_opencl_c(module, dialect).text), {"\0", 1}),
           "the text is text");
