@@ -55,7 +55,7 @@ prints() {
 
 # build_host OUTPUT FLAG...: an executable that knows nothing of clpack.
 host_source=$PWD/tests/hosts/scale.c
-build_host() { "$sysroot/bin/cc" -O2 -I "$sysroot/include" "$host_source" -o "$@"; }
+build_host() { "$sysroot/bin/cc" -O2 -s -I "$sysroot/include" "$host_source" -o "$@"; }
 
 # Runs the manual's own commands, and stays in their folder.
 follow_the_manual() {
