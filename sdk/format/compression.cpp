@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <new>
 
@@ -48,6 +49,14 @@ void wipe_literals(ZSTD_DCtx* context, MutableBytes room) {
   check_zstd(ZSTD_decompressDCtx(context, room.data(), room.size(), frame.data(), frame.size()));
 }
 
+struct Decompressor {
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::array<uint8_t, ZSTD_BLOCKSIZE_MAX> room_for_zeros;
+};
+
+// One that has been wiped. Touching a new one's pages can take longer than decompressing a payload.
+std::atomic<Decompressor*> spare_decompressor = nullptr;
+
 }  // namespace
 
 Secret compress(ByteView plain, int level, ByteView base) {
@@ -70,19 +79,22 @@ Secret decompress(ByteView frame, size_t plain_size, ByteView base) {
   require(ZSTD_getFrameContentSize(frame.data(), frame.size()) == plain_size, "B4",
           "a blob's size differs from the header's");
 
-  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                     ZSTD_freeDCtx);
+  Secret plain(plain_size);
+  std::unique_ptr<Decompressor> own(spare_decompressor.exchange(nullptr));
+  if (!own) own = std::make_unique<Decompressor>();
+  const auto& context = own->context;
   if (!context) throw std::bad_alloc();
   // Running out of memory is the only way for this to fail.
   if (!base.empty() &&
       ZSTD_isError(ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size())) != 0) {
     throw std::bad_alloc();
   }
-  Secret plain(plain_size);
-  Secret zeros(std::min<size_t>(plain_size, ZSTD_BLOCKSIZE_MAX));
   const size_t size =
       ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), frame.data(), frame.size());
-  wipe_literals(context.get(), zeros);
+  wipe_literals(
+      context.get(),
+      std::span(own->room_for_zeros).first(std::min<size_t>(plain_size, ZSTD_BLOCKSIZE_MAX)));
+  own.reset(spare_decompressor.exchange(own.release()));
   require(size == plain_size, "B5", "a blob does not decompress");
   return plain;
 }
