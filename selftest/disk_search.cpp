@@ -13,7 +13,10 @@ namespace fs = std::filesystem;
 void search_file(const fs::path& file, DiskSearch& search) {
   constexpr size_t kBlock = 1 << 20;
   constexpr size_t kOverlap = 64;  // longer than a canary
-  std::ifstream stream(file, std::ios::binary);
+  // Wine shows a pipe as an empty file, and reading that would never end.
+  std::error_code error;
+  std::ifstream stream;
+  if (file_size(file, error) > 0) stream.open(file, std::ios::binary);
   // PoCL names its folders after kernels.
   std::string text = sdk::to_utf8(file);
   std::vector<char> block(kBlock);

@@ -126,6 +126,8 @@ test_windows_x86_64() (
   install_packages wine wine64 libwine-dev lld-22 osslsigncode
   check_windows_library
 
+  # Wine links some of its folders to the home folder, which the self-test would then search.
+  export HOME=$work/wine-home && mkdir "$HOME"
   export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8
   trap 'wineserver --kill || true; wineserver --wait' EXIT
   unit_tests_under_wine
