@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmark import (
     compare,
+    driver_update,
     drop_in,
     fallback,
     kernel_sets,
@@ -14,6 +15,7 @@ from benchmark import (
     packing,
     run_time,
     scale,
+    shipping,
     start,
 )
 from benchmark.bench import Bench
@@ -27,6 +29,7 @@ SECTIONS = {
         one_kernel.one_kernel,
         fallback.later_start,
         fallback.batch,
+        driver_update.driver_update,
         start.overheads,
         drop_in.drop_in,
         compare.compare,
@@ -37,6 +40,7 @@ SECTIONS = {
         packing.packing,
         scale.scale,
         scale.commands,
+        shipping.shipping,
     )
 }
 
@@ -46,7 +50,7 @@ def _words(text):
 
 
 def parse_options():
-    listing = "".join(f"  {name:<13}{section.__doc__}\n" for name, section in SECTIONS.items())
+    listing = "".join(f"  {name:<15}{section.__doc__}\n" for name, section in SECTIONS.items())
     parser = argparse.ArgumentParser(
         prog="scripts/benchmark",
         description="Measures clpack beside its peers, and prints Markdown tables.",

@@ -42,7 +42,7 @@ def test_what_passes_the_gate_works_for_a_customer(new_sandbox, keys, kind):
     recorded, pack = vendor.root / "recorded", vendor.root / "app.clpack"
     expected = {
         driver: product.result(run(product, driver=driver, launcher=product.launcher()))
-        for driver in CUSTOMERS_DRIVERS
+        for driver in set(map(product.reference_driver, CUSTOMERS_DRIVERS))
     }
     messages = run(product, "record", "-o", recorded).stderr
     for driver in CUSTOMERS_DRIVERS if product.chooses_by_device else ():
@@ -66,6 +66,7 @@ def test_what_passes_the_gate_works_for_a_customer(new_sandbox, keys, kind):
         shipped = kind(customer, folder)
         result = shipped.result(run(shipped, driver=driver, env={"LD_LIBRARY_PATH": folder}))
         assert result.size
-        np.testing.assert_allclose(result, expected[driver], 1e-4, kind.tolerance, err_msg=driver)
+        wanted = expected[product.reference_driver(driver)]
+        np.testing.assert_allclose(result, wanted, 1e-4, kind.tolerance, err_msg=driver)
     lines = [packed.stdout.splitlines()[0], gate.stderr.splitlines()[-1], f"edits: {sorted(edits)}"]
     print("", *lines, sep="\n")

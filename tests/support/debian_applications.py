@@ -29,6 +29,10 @@ class Product:
     def __init__(self, sandbox, folder):
         self.sandbox, self.folder = sandbox, folder
 
+    def reference_driver(self, driver):
+        """The driver whose run from source a run on `driver` must match."""
+        return driver
+
     def environment(self):
         return {}
 
@@ -89,6 +93,11 @@ def write_image(path):
 
 
 class Darktable(Product):
+    def reference_driver(self, _driver):
+        return (
+            "pocl7"  # From source, PoCL 3.1 takes the quotes of its -I option for a folder's name.
+        )
+
     def install(self):
         for entry in installed("/usr/share/darktable").iterdir():
             if entry.name != "kernels":
