@@ -10,6 +10,7 @@
 #include "packer/record/recording.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"
+#include "packer/support/tokens.hpp"
 #include "sdk/base/text.hpp"
 #include "sdk/platform/environment.hpp"
 #include "sdk/platform/posix/descriptor.hpp"
@@ -24,6 +25,7 @@ struct RecordOptions {
   Strings source_folders;
   Strings logs;
   Strings command;
+  bool failed_builds = false;
   WindowsRun windows;
 };
 
@@ -48,7 +50,7 @@ Misses misses_in(const Strings& logs) {
     }
     for (LoggedLoad& load : parse_support_log(text, log)) {
       if (load.status == CLPACK_ERROR_OPTIONS_MISMATCH ||
-          load.status == CLPACK_ERROR_NO_CANDIDATE) {
+          load.status == CLPACK_ERROR_NO_CANDIDATE || load.status == CLPACK_ERROR_NO_SUCH_PROGRAM) {
         misses.loads.push_back(std::move(load));
       }
     }
@@ -125,17 +127,22 @@ ApplicationRun run_recorded(const RecordOptions& options) {
   return run_application(options.command, recording_settings(options));
 }
 
-// Under --as, a program may have code that only the other device takes. If the application did well
-// without it, though, it was probing, and the program may build nowhere.
-RecordedPrograms programs_of(const ApplicationRun& run) {
+// A build that fails here may have code that only another device takes, or be a probe that builds
+// nowhere. It is taken for the first if the application needed it under --as.
+RecordedPrograms programs_of(const ApplicationRun& run, const RecordOptions& options) {
+  const bool keep_failed = options.failed_builds || (!options.device.empty() && run.status != 0);
   Strings encoded = run.texts(layer::EventKind::kRecorded);
-  if (const Strings refused = run.texts(layer::EventKind::kRefused); !refused.empty()) {
-    print_warning(
-        fmt::format("the local driver did not build {} for the device that --as shows. {}",
-                    counted(refused.size(), "program"),
-                    run.status == 0 ? "That is not recorded, since the application went on"
-                                    : "That is recorded, but later builds may be missing"));
-    if (run.status != 0) encoded.insert(encoded.end(), refused.begin(), refused.end());
+  std::set<std::string> failed;
+  for (const std::string& one : run.texts(layer::EventKind::kRefused)) {
+    const auto units = layer::RecordedProgram::decode(one).units;
+    failed.insert(describe_unbuilt_program(sdk::join(units.at(0).strings, "")));
+    if (keep_failed) encoded.push_back(one);
+  }
+  if (!failed.empty()) {
+    print_warning(fmt::format(
+        "the local driver did not build {}. {}", sdk::join(failed, ", "),
+        keep_failed ? "That is recorded, but later builds may be missing"
+                    : "That is not recorded. If other drivers build it, pass --failed-builds"));
   }
   RecordedPrograms programs;
   std::ranges::transform(encoded, std::back_inserter(programs), layer::RecordedProgram::decode);
@@ -167,7 +174,7 @@ void run_record(const RecordOptions& options) {
   const ApplicationRun run = run_recorded(options);
   for (const std::string& warning : run.texts(layer::EventKind::kWarning)) print_warning(warning);
   for (const std::string& gap : run.gaps) print_warning(gap);
-  const RecordedPrograms programs = programs_of(run);
+  const RecordedPrograms programs = programs_of(run, options);
   if (programs.empty() && misses.empty()) {
     if (run.status != 0)
       fail("nothing was recorded: the application ended with status {}", run.status);
@@ -190,7 +197,8 @@ void run_record(const RecordOptions& options) {
         try_to_add("the request for " + request.text.to_text(), [&] { recording.add(request); });
   }
   for (const LoggedLoad& load : misses.loads) {
-    added_all &= try_to_add("the load of " + load.program, [&] { recording.add(load); });
+    added_all &= try_to_add(load.program.empty() ? "a load" : "the load of " + load.program,
+                            [&] { recording.add(load); });
   }
   if (recording.new_variants() != 0 || !recording.new_targets().empty()) {
     const std::string text = recording.manifest_text();  // first, since it can fail
@@ -226,6 +234,8 @@ Subcommand record_command() {
            disguise_parameter(&options->device),
            {"--sources", "DIR", "Where the kernel files are, if not near the application",
             &options->source_folders},
+           {"--failed-builds", "", "Also record the programs that the local driver does not build",
+            &options->failed_builds},
            {"--from-log", "FILE", "Add what failed loads lacked, from a CLPACK_LOG or a build log",
             &options->logs},
            {"--product", "NAME", "A new manifest's product (the command's name)",

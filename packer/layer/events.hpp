@@ -45,7 +45,7 @@ enum class EventKind : char {
   kStarted = 's',
   kEnded = 'e',      // only on Windows, where the command cannot wait for a process
   kRecorded = 'r',   // a RecordedProgram
-  kRefused = 'x',    // one that the local driver did not build, under --as
+  kRefused = 'x',    // one that the local driver did not build
   kServed = 'p',     // a build was answered from the pack: the text is its program and options
   kNotServed = 'n',  // a build was not: the text says which, and why
   // These two name a kernel. One without the other shows that a process died in between.

@@ -40,11 +40,9 @@ void while_recording(Work work) noexcept {
   }
 }
 
-bool is_disguised = false;
 bool is_shown_as_nvidia = false;
 
-// A failed build is left out, unless it has a stand-in: no driver builds that, and its options
-// count. So do those of a build for another device, which may have code that only that one takes.
+// No driver builds a stand-in, so that failure does not count, and its options do.
 void send_recording(cl_program program, RecordedProgram recording, const cl_device_id* devices,
                     cl_int result) {
   const auto is_stand_in = [](const auto& unit) {
@@ -53,7 +51,7 @@ void send_recording(cl_program program, RecordedProgram recording, const cl_devi
   if (recording.units.empty()) return;
   const bool is_refused =
       result != CL_SUCCESS && std::ranges::none_of(recording.units, is_stand_in);
-  if (is_refused && (!is_disguised || result != CL_BUILD_PROGRAM_FAILURE)) return;
+  if (is_refused && result != CL_BUILD_PROGRAM_FAILURE) return;
   auto* const context = info_value<cl_context>(below.clGetProgramInfo, program, CL_PROGRAM_CONTEXT);
   cl_device_id device = devices != nullptr ? *devices : drop_in::devices_or_all(context, {}).at(0);
   recording.device = info_text(below.clGetDeviceInfo, device, CL_DEVICE_NAME);
@@ -242,7 +240,6 @@ cl_int record_argument_info(cl_kernel kernel, cl_uint position, cl_kernel_arg_in
 }  // namespace
 
 void add_recorder(cl_icd_dispatch& calls, const Settings& settings) {
-  is_disguised = !settings.disguise.empty();
   const auto capability = settings.disguise.find(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
   is_shown_as_nvidia = capability != settings.disguise.end() && capability->second.has_value();
   calls.clCreateProgramWithSource = record_source;

@@ -1,5 +1,6 @@
 // For `clpack run`: the SDK's drop-in, with an event for each build.
 #include "packer/layer/layer.hpp"
+#include "packer/support/tokens.hpp"
 #include "sdk/crypto/key_ring.hpp"
 
 namespace clpack::layer {
@@ -36,10 +37,18 @@ const sdk::Pack* open_pack(const Settings& settings) {
                        open);
 }
 
+// Its source may build on another driver, where its stand-in would then fail.
+void warn_of_failed_source(cl_program handle) {
+  const std::string text = info_text(drop_in::hooked().clGetProgramInfo, handle, CL_PROGRAM_SOURCE);
+  send_event(EventKind::kWarning, packer::describe_unbuilt_program(text) +
+                                      " builds neither from the pack nor from source here");
+}
+
 // Sends kServed or kNotServed. A build that would have failed without clpack too is neither.
 void report_build(cl_program handle, const char* options, cl_int result) {
   const drop_in::Program* program = drop_in::Program::of(handle);
-  if (result != CL_SUCCESS && (program == nullptr || program->driver_has_text())) return;
+  if (result != CL_SUCCESS && (program == nullptr || program->driver_has_text()))
+    return warn_of_failed_source(handle);
   std::string why = drop_in::closed_packs_text();
   if (why.empty()) why = "the pack has no program with this text";
   if (program != nullptr) {

@@ -18,7 +18,7 @@ class Recording {
   // Throws Error if the program cannot be added, and the recording can still be used.
   void add(const layer::RecordedProgram& built, const KernelFiles& files);
   void add(const sdk::drop_in::BuildRequest& request);
-  void add(const LoggedLoad& load);  // It failed with OPTIONS_MISMATCH or NO_CANDIDATE.
+  void add(const LoggedLoad& load);  // It lacked a variant, a target or its program.
 
   void write_sources() const { files_.write(); }
   std::string manifest_text() const;

@@ -24,6 +24,11 @@ std::optional<size_t> start_of_targets(std::string_view manifest) {
 }  // namespace
 
 void Recording::add(const LoggedLoad& load) {
+  if (load.status == CLPACK_ERROR_NO_SUCH_PROGRAM) {
+    fail(
+        "the pack lacked its program, and logs hold no code. Record the application with its "
+        "source and the customer's settings");
+  }
   const Manifest manifest = parse_manifest(text_, path_);
   const auto program = std::ranges::find_if(
       programs_, [&](const Program& one) { return one.settings.name == load.program; });

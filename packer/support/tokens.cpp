@@ -100,6 +100,16 @@ std::vector<Token> tokenize(std::string_view source) {
   return tokens;
 }
 
+std::string describe_unbuilt_program(std::string_view text) {
+  const std::vector<Token> tokens = tokenize(text);
+  const auto kernel = std::ranges::find_if(tokens, [](const Token& token) {
+    return token.directive.empty() && (token.text == "kernel" || token.text == "__kernel");
+  });
+  const auto result = std::ranges::find(kernel, tokens.end(), "void", &Token::text);
+  if (tokens.end() - result < 2) return "a program";
+  return "the program with " + std::string(std::next(result)->text);
+}
+
 std::vector<TokenRun> split_at_directives(const std::vector<Token>& tokens) {
   std::vector<TokenRun> runs;
   for (auto first = tokens.begin(); first != tokens.end();) {

@@ -22,6 +22,9 @@ std::vector<Token> tokenize(std::string_view source);
 // this, tokenize misses no directive or name.
 std::string join_continued_lines(std::string_view text);
 
+// "the program with NAME" after the text's first kernel, for a program that no driver has built.
+std::string describe_unbuilt_program(std::string_view text);
+
 // A preprocessor directive with its #, or all the code between two directives. It is never empty.
 using TokenRun = std::span<const Token>;
 std::vector<TokenRun> split_at_directives(const std::vector<Token>& tokens);

@@ -100,6 +100,21 @@ def test_a_build_that_only_the_other_device_takes_is_recorded_unless_it_was_a_pr
     assert len(app.variants("work")) == 2
 
 
+def test_a_build_that_fails_here_is_named_and_can_be_recorded(app):
+    app.script(
+        """
+        build(SCALE, options="-DFACTOR=2")
+        try_build(from_text(SCALE), "-DFACTOR=amd_unpack0(1u)")
+        """,
+        SCALE=SCALE,
+    )
+    assert "did not build the program with work. That is not recorded" in app.record().stderr
+    app.pack()
+    assert "the program with work builds neither" in app.run().stderr
+    app.record(flags=("--failed-builds",))
+    assert len(app.variants("work")) == 2
+
+
 def test_an_applications_own_drop_in_stands_aside(app):
     app.driver = "pocl3"  # which gets a translation
     app.write("work.cl", SCALE)

@@ -174,6 +174,7 @@ with contextlib.suppress(SystemExit):
     assert "hush" not in log.read_text().lower()
     said = explain(project, pack, log)
     assert 'options = "-DN=5"' in said and "no program with this text" in said
+    assert "the pack lacked its program" in mend(project, log, status=1)
 
 
 def test_a_log_cannot_write_to_the_vendors_terminal(project, pack, host, log):
