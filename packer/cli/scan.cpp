@@ -1,5 +1,6 @@
 // `clpack scan`: the last look at a folder before it ships.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "packer/audit/source_search.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 struct ScanOptions {
   std::string folder;
-  std::string manifest = "clpack.toml";
+  Strings manifests;
   Strings skipped;
 };
 
@@ -57,23 +58,8 @@ Path unpack_container(const Path& file, Container container, const ScratchFolder
 class FolderScan {
  public:
   explicit FolderScan(const ScanOptions& options) {
-    const Manifest manifest = read_manifest(options.manifest);
-    InputFiles files(manifest.root());
-    std::set<Path> added;
-    for (const ProgramSettings& program : manifest.programs) {
-      const ProgramInputs inputs = files.program(program, all_define_values(manifest, program));
-      // A library's header is meant to ship.
-      const std::vector<Path> open =
-          inputs.library ? inputs.library->public_files : std::vector<Path>();
-      for (const auto* list : {&inputs.files, &inputs.headers}) {
-        for (const auto& [file, name] : *list) {
-          packed_.insert(file->text.fingerprint.to_text());
-          if (std::ranges::count(open, file->path) == 0 && added.insert(file->path).second) {
-            search_.add_source(name, read_text(file->path));
-          }
-        }
-      }
-    }
+    if (options.manifests.empty()) add_sources(read_manifest("clpack.toml"));
+    for (const std::string& file : options.manifests) add_sources(read_manifest(file));
     for (const std::string& path : options.skipped) {
       seen_.insert(std::filesystem::canonical(options.folder / Path(path)));
     }
@@ -98,6 +84,11 @@ class FolderScan {
   }
 
   void finish(const std::string& folder) const {
+    if (!unlisted_.empty()) {
+      print_warning(fmt::format("{} in no manifest, and can be read by anyone: {}",
+                                counted(unlisted_.size(), "kernel file is", "kernel files are"),
+                                sdk::join(unlisted_, ", ")));
+    }
     Strings faults;
     if (with_source_ != 0)
       faults.push_back(counted(with_source_, "file holds", "files hold") + " source");
@@ -106,11 +97,30 @@ class FolderScan {
     if (unsearched_ != 0) faults.push_back(counted(unsearched_, "file") + " could not be searched");
     if (!faults.empty()) fail("{}", sdk::join(faults, ", and "));
     if (file_count_ == 0) fail("{} has no file to search", folder);
-    fmt::print("Searched {}: no source, and {} with a program\n", counted(file_count_, "file"),
-               counted(stand_in_count_, "stand-in"));
+    fmt::print("Searched {}: none of the packed source, and {} of packed files\n",
+               counted(file_count_, "file"), counted(stand_in_count_, "stand-in"));
   }
 
  private:
+  void add_sources(const Manifest& manifest) {
+    InputFiles files(manifest.root());
+    for (const ProgramSettings& program : manifest.programs) {
+      const ProgramInputs inputs = files.program(program, all_define_values(manifest, program));
+      // A library's header is meant to ship.
+      const std::vector<Path> open =
+          inputs.library ? inputs.library->public_files : std::vector<Path>();
+      for (const auto* list : {&inputs.files, &inputs.headers}) {
+        for (const auto& [file, name] : *list) {
+          packed_.insert(file->text.fingerprint.to_text());
+          packed_by_name_.emplace(file->path.filename(), file->path);
+          if (std::ranges::count(open, file->path) == 0 && searched_.insert(file->path).second) {
+            search_.add_source(name, read_text(file->path));
+          }
+        }
+      }
+    }
+  }
+
   void visit_file(const Path& path, const std::string& name, int depth) {
     constexpr int kDeepestArchive = 8;
     if (const Container container = container_of(path); container != Container::kNone) {
@@ -124,20 +134,27 @@ class FolderScan {
       fmt::print("{}: holds {}% of {}\n", name, percent, source);
     }
     if (!findings.sources.empty()) ++with_source_;
+    if (path.extension() == ".cl" && findings.sources.empty() && findings.stand_ins.empty())
+      unlisted_.push_back(name);
     for (const sdk::Fingerprint& stand_in : findings.stand_ins) {
       ++stand_in_count_;
       if (packed_.contains(stand_in.to_text())) continue;
-      fmt::print(
-          "{}: no program has the stand-in {}; record its file, or stub it again if it has "
-          "changed\n",
-          name, stand_in.to_text());
+      // An application may change a file's text before it builds it, and that is what is recorded.
+      const auto namesake = packed_by_name_.find(path.filename());
+      fmt::print("{}: no program has the stand-in {}; {}\n", name, stand_in.to_text(),
+                 namesake == packed_by_name_.end()
+                     ? "record its file, or stub it again if it has changed"
+                     : "stub " + namesake->second.native() + ", which has other text");
       ++orphans_;
     }
   }
 
   SourceSearch search_;
   std::set<std::string> packed_;  // the fingerprints of the manifest's files
+  std::map<Path, Path> packed_by_name_;
+  std::set<Path> searched_;
   std::set<Path> seen_;
+  Strings unlisted_;
   size_t file_count_ = 0;
   size_t stand_in_count_ = 0;
   size_t with_source_ = 0;
@@ -157,7 +174,7 @@ Subcommand scan_command() {
       "manifest lacks, and on a file that it cannot read.",
       {"clpack scan ship --manifest clpack.toml"},
       {{"FOLDER", "DIR", "What is about to ship", &options->folder, kRequired},
-       {"--manifest", "FILE", "The manifest (clpack.toml)", &options->manifest},
+       {"--manifest", "FILE", "The manifest (clpack.toml), or each edition's", &options->manifests},
        {"--skip", "PATH", "Leave out this file or folder, named from FOLDER", &options->skipped}},
       [options] {
         FolderScan scan(*options);

@@ -27,7 +27,8 @@ void run_stub(const StubOptions& options) {
            output.filename().native());
     }
     if (std::filesystem::exists(output) && !sdk::has_stand_in(read_text(output))) {
-      fail("{} is not a stand-in, and is not overwritten", output.native());
+      fail("{} is not a stand-in, and is not overwritten: delete it first if it is a copy",
+           output.native());
     }
   }
   std::filesystem::create_directories(options.output);

@@ -26,8 +26,8 @@ void check_define_roles(const Field& table, const ProgramSettings& program) {
   const auto add = [&](const std::string& name, std::string_view role) {
     const auto [other, added] = roles.emplace(sdk::macro_name(name), role);
     if (added) return;
-    table.refuse(fmt::format("in program '{}', {} is both {} and {}", program.name, name,
-                             other->second, role));
+    table.refuse(fmt::format("in program '{}', {} is both {} and {}: remove one of them",
+                             program.name, name, other->second, role));
   };
   for (const auto& settings : program.constants) add(settings.constant.name, "a constant");
   for (const std::string& name : program.ignored) add(name, "in ignore_defines");

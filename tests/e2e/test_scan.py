@@ -60,7 +60,10 @@ def test_stand_ins_notices_and_unrelated_kernels_pass(shipment):
     for kernel in (ROOT / "tests/kernels").glob("*.cl"):
         shipment.add(kernel.name, kernel.read_bytes())
     (shipment.folder / "loop").symlink_to(".")
-    assert "no source, and 4 stand-ins with a program" in shipment.scan(status=0)
+    said = shipment.scan(status=0)
+    assert "none of the packed source, and 4 stand-ins of packed files" in said
+    assert "kernel files are in no manifest" in said and "pointers.cl" in said
+    assert "scene.cl" not in said
 
 
 FORMS = {
@@ -110,6 +113,15 @@ def test_a_stand_in_with_no_program_fails(shipment, project):
     said = shipment.scan()
     assert "app: no program has the stand-in" in said and "tiny.cl: no program has" in said
     assert "2 stand-ins have no program" in said
+    assert f"stub {project.folder / 'tiny.cl'}, which has other text" in said
+
+
+def test_each_edition_brings_its_manifest(shipment, project):
+    other = project.write("other.cl", TINY.replace("4", "5"))
+    pro = project.write("pro.toml", 'product = "pro"\nprograms.other.source = "other.cl"\n')
+    project.sandbox.clpack("stub", other, "-o", shipment.folder)
+    assert "1 stand-in has no program" in shipment.scan()
+    assert "4 stand-ins of packed files" in shipment.scan("--manifest", pro, status=0)
 
 
 def test_a_librarys_header_may_ship_and_its_source_may_not(shipment, project):
