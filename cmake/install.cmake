@@ -9,6 +9,7 @@ install(TARGETS clpack EXPORT clpackTargets
         ARCHIVE COMPONENT development)
 install(DIRECTORY include/clpack TYPE INCLUDE COMPONENT development)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs COMPONENT development OPTIONAL)
+install(DIRECTORY samples TYPE DOC COMPONENT development OPTIONAL)
 install(FILES README.md SECURITY.md CHANGELOG.md TYPE DOC COMPONENT development OPTIONAL)
 
 if(CLPACK_BUILD_PACKER)
