@@ -89,7 +89,7 @@ void print_coverage(const Tried& tried, const sdk::Index& index, bool compared) 
 }
 
 Strings launches_cut_short(const ApplicationRun& run) {
-  std::map<std::string_view, ptrdiff_t> unfinished;
+  std::map<std::string_view, std::ptrdiff_t> unfinished;
   for (const layer::Event& event : run.events) {
     if (event.kind == EventKind::kLaunchBegun) ++unfinished[event.text];
     if (event.kind == EventKind::kLaunchEnded) --unfinished[event.text];

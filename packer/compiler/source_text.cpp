@@ -106,7 +106,7 @@ std::string joined_source(const Job& job, std::string_view driver_macros,
   }
   // Messages should give a file's own lines, but __LINE__ must count those of the whole text.
   const bool counts_on = mentions_line_number(job);
-  ptrdiff_t line = 1;
+  std::ptrdiff_t line = 1;
   for (const SourceFile& file : job.sources->files) {
     text += fmt::format("#line {} {}\n{}\n\n", line, c_string_literal(file.name), file.text);
     if (counts_on) line += std::ranges::count(file.text, '\n');

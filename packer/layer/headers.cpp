@@ -54,7 +54,8 @@ std::string with_macro_values(std::string_view name, const sdk::Defines& macros)
   std::string text;
   while (!name.empty()) {
     const auto end = std::ranges::find_if_not(name, sdk::is_identifier_letter) - name.begin();
-    const std::string_view word = name.substr(0, static_cast<size_t>(std::max<ptrdiff_t>(end, 1)));
+    const std::string_view word =
+        name.substr(0, static_cast<size_t>(std::max<std::ptrdiff_t>(end, 1)));
     const auto macro = macros.find(word);
     text += macro != macros.end() ? sdk::trim(macro->second, kQuotes) : word;
     name.remove_prefix(word.size());

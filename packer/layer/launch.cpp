@@ -123,9 +123,9 @@ class Run {
   std::optional<std::string> stray_write() const {
     std::optional<std::pair<size_t, std::string>> nearest;
     for (const MemoryArgument& one : memory_.arguments) {
-      const std::optional<ptrdiff_t> place = copies_[one.group].stray_write();
+      const std::optional<std::ptrdiff_t> place = copies_[one.group].stray_write();
       if (!place) continue;
-      const ptrdiff_t from_start = *place - static_cast<ptrdiff_t>(one.region.start);
+      const std::ptrdiff_t from_start = *place - static_cast<std::ptrdiff_t>(one.region.start);
       const auto offset = static_cast<size_t>(std::abs(from_start));
       const size_t distance = from_start < 0 ? offset : offset - one.region.size;
       if (nearest && nearest->first <= distance) continue;

@@ -173,16 +173,17 @@ cl_mem MemoryCopy::argument_for(const Region& region) const {
   return region.channel ? copy_.get() : parts_.at(region.object).get();
 }
 
-std::optional<ptrdiff_t> MemoryCopy::stray_write() const {
+std::optional<std::ptrdiff_t> MemoryCopy::stray_write() const {
   if (regions_[0].channel) return std::nullopt;
   const auto is_changed = [](uint8_t byte) { return byte != kGuardByte; };
   const sdk::Bytes after = read_buffer(queue_, copy_.get(), kGuardSize + end_ - start_, kGuardSize);
   if (after != lasting<Guard>().bytes) {
-    return static_cast<ptrdiff_t>(end_) + (std::ranges::find_if(after, is_changed) - after.begin());
+    return static_cast<std::ptrdiff_t>(end_) +
+           (std::ranges::find_if(after, is_changed) - after.begin());
   }
   const sdk::Bytes before = read_buffer(queue_, copy_.get(), 0, kGuardSize);
   if (before == lasting<Guard>().bytes) return std::nullopt;
-  return static_cast<ptrdiff_t>(start_) - 1 -
+  return static_cast<std::ptrdiff_t>(start_) - 1 -
          (std::find_if(before.rbegin(), before.rend(), is_changed) - before.rbegin());
 }
 

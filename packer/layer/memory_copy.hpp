@@ -49,7 +49,7 @@ class MemoryCopy {
 
   // The position in the root of the changed guard byte that is nearest to the regions. It is
   // negative before the root's start.
-  std::optional<ptrdiff_t> stray_write() const;
+  std::optional<std::ptrdiff_t> stray_write() const;
 
  private:
   void make_image(cl_context context);

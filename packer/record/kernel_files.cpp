@@ -56,7 +56,7 @@ std::string blank_lines_left(std::string_view gap, std::string_view before,
   const auto left = line_ends(gap) -
                     line_ends(before.substr(before.find_last_not_of(kAnyBlank) + 1)) -
                     line_ends(after.substr(0, past_blanks(after, 0)));
-  return std::string(static_cast<size_t>(std::max<ptrdiff_t>(left, 0)), '\n');
+  return std::string(static_cast<size_t>(std::max<std::ptrdiff_t>(left, 0)), '\n');
 }
 
 // Whether the packer would make the same program of the parts. It ends each one's last line, which

@@ -59,7 +59,7 @@ std::string RecordedFiles::add_source(const Path& wanted_name, const std::string
 
 std::string RecordedFiles::add_headers(const RecordedHeaders& headers) {
   // Deep enough that no name which starts with .. leads out.
-  ptrdiff_t depth = 0;
+  std::ptrdiff_t depth = 0;
   for (const auto& header : headers) {
     const Path name = header.name;
     depth = std::max(depth, std::count(name.begin(), name.end(), ".."));

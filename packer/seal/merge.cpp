@@ -99,7 +99,7 @@ bool is_for_the_same_devices(const EntryDraft& one, const EntryDraft& other) {
 Difference add_entries(ProgramDraft& merged, ProgramDraft& part) {
   for (auto& [options, entries] : part.variants) {
     std::vector<EntryDraft>& kept = merged.variants[options];
-    const auto earlier = static_cast<ptrdiff_t>(kept.size());
+    const auto earlier = static_cast<std::ptrdiff_t>(kept.size());
     for (EntryDraft& entry : entries) {
       const auto same = std::find_if(kept.begin(), kept.begin() + earlier, [&](const auto& old) {
         return is_for_the_same_devices(old, entry);

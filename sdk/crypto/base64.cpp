@@ -28,7 +28,7 @@ Secret from_base64(std::string_view text) {
   Secret bytes(base64.size());
   const int decoded = EVP_DecodeBlock(bytes.data(), base64.data(), static_cast<int>(base64.size()));
   const auto padding = std::ranges::count(base64, '=');  // OpenSSL decodes it as zero bytes.
-  bytes.truncate(static_cast<size_t>(std::max<ptrdiff_t>(decoded - padding, 0)));
+  bytes.truncate(static_cast<size_t>(std::max<std::ptrdiff_t>(decoded - padding, 0)));
   return bytes;
 }
 

@@ -119,7 +119,7 @@ std::optional<Request> resolved(const PackedProgram& program, std::string_view o
 }
 
 // The number of its variant's options, if the load spells each of them as packed. Otherwise -1.
-ptrdiff_t options_given_as_packed(const PackedProgram& program, std::string_view options) {
+std::ptrdiff_t options_given_as_packed(const PackedProgram& program, std::string_view options) {
   const std::optional<Request> request = resolved(program, options);
   if (!request) return -1;
   const NamedOptions packed = name_options(parse_options(view(request->variant->options())));

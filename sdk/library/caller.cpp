@@ -130,7 +130,7 @@ class ObjectReader {
       } else if (line.directive != "pragma" || line.words != "once") {
         if (line.directive.empty()) {
           if (with_code) write(concat(line.text, '\n'));
-          open_braces_ = std::max<ptrdiff_t>(0, open_braces_ + line.braces);
+          open_braces_ = std::max<std::ptrdiff_t>(0, open_braces_ + line.braces);
           continue;
         }
         write(with_includes_answered(line, file) + '\n');
@@ -287,7 +287,7 @@ class ObjectReader {
   std::set<std::string> public_headers_;  // the bare code of each
   size_t depth_ = 0;
   size_t in_public_header_ = 0;
-  ptrdiff_t open_braces_ = 0;
+  std::ptrdiff_t open_braces_ = 0;
   TextSize read_;
 
   // The guarded files that were included in each #if that is open, and in the last one to close.
