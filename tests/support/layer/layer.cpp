@@ -25,7 +25,8 @@ std::atomic<decltype(&clCreateProgramWithIL)> core_il;
 std::atomic<decltype(&clCreateProgramWithIL)> extension_il;
 
 // What a hook has to add to the record of the call that it is in.
-thread_local std::string call_detail;
+// Not a string itself: a host's static destructors call OpenCL after a thread's own are gone.
+thread_local std::string* call_detail = nullptr;
 
 std::atomic<int> calls_under_way;
 
@@ -45,8 +46,8 @@ cl_int answer(std::string_view bytes, size_t size, void* value, size_t* size_out
 
 template <auto Query, class Object>
 cl_int overridden_info(Object object, cl_uint name, size_t size, void* value, size_t* size_out) {
-  call_detail = std::to_string(name);
-  const auto file = rule("info " + call_detail);
+  *call_detail = std::to_string(name);
+  const auto file = rule("info " + *call_detail);
   if (!file) return (driver.*Query)(object, name, size, value, size_out);
   return answer(read_file(*file), size, value, size_out);
 }
@@ -61,7 +62,7 @@ cl_program create_replacement(cl_context context, cl_int* error) {
 cl_program create_with_source(cl_context context, cl_uint count, const char** texts,
                               const size_t* sizes, cl_int* error) {
   const bool has_size = sizes != nullptr && sizes[0] != 0;
-  call_detail = save_payload(has_size ? std::string_view(texts[0], sizes[0]) : texts[0]);
+  *call_detail = save_payload(has_size ? std::string_view(texts[0], sizes[0]) : texts[0]);
   if (rule("replacement")) return create_replacement(context, error);
   return driver.clCreateProgramWithSource(context, count, texts, sizes, error);
 }
@@ -72,7 +73,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
   bool refused = false;
   for (cl_uint i = 0; i < count; ++i) {
     const std::string_view binary(reinterpret_cast<const char*>(binaries[i]), sizes[i]);
-    call_detail += save_payload(binary) + " ";
+    *call_detail += save_payload(binary) + " ";
     const bool refuse = rule("refuse_binaries") || (rule("macos") && is_marked(binary));
     if (statuses != nullptr) statuses[i] = refuse ? CL_INVALID_BINARY : CL_SUCCESS;
     refused = refused || refuse;
@@ -88,7 +89,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
 
 template <auto& Create>
 cl_program create_with_il(cl_context context, const void* module, size_t size, cl_int* error) {
-  call_detail = save_payload({static_cast<const char*>(module), size});
+  *call_detail = save_payload({static_cast<const char*>(module), size});
   if (rule("replacement")) return create_replacement(context, error);
   const decltype(&clCreateProgramWithIL) create = Create;
   return create(context, module, size, error);
@@ -96,7 +97,7 @@ cl_program create_with_il(cl_context context, const void* module, size_t size, c
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void(CL_CALLBACK* notify)(cl_program, void*), void* user) {
-  if (options != nullptr) call_detail = options;
+  if (options != nullptr) *call_detail = options;
   return driver.clBuildProgram(program, count, devices, options, notify, user);
 }
 
@@ -144,7 +145,8 @@ auto watched(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
   return +[](Arguments... given) -> Result {
     const CallUnderWay call_under_way;
     std::tuple arguments(given...);
-    call_detail.clear();
+    std::string detail;
+    std::string* const outer_detail = std::exchange(call_detail, &detail);
     cl_int error = injected_error(name);
     const void* program = nullptr;
     Result result{};
@@ -160,7 +162,8 @@ auto watched(const char* function, Result(CL_API_CALL* next)(Arguments...)) {
         program = std::get<0>(arguments);
       }
     }
-    record(name, error, program, call_detail);
+    call_detail = outer_detail;
+    record(name, error, program, detail);
     return result;
   };
 }
