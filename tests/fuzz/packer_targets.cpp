@@ -1,11 +1,16 @@
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <fstream>
 
 #include "packer/audit/source_identifiers.hpp"
+#include "packer/audit/source_search.hpp"
 #include "packer/audit/strings.hpp"
 #include "packer/manifest/manifest.hpp"
 #include "packer/plan/constant_defaults.hpp"
 #include "packer/plan/include_scan.hpp"
 #include "packer/plan/variants.hpp"
+#include "packer/support/device_answers.hpp"
 #include "packer/support/device_json.hpp"
 #include "packer/targets/amd/code_object.hpp"
 #include "packer/targets/intel/zebin.hpp"
@@ -31,6 +36,7 @@ void fuzz_device_list(ByteView input) {
     same = packer::parse_device_list(packer::format_device_list(devices), "output") == devices;
   });
   promise(same, "a device list is written as it is read");
+  packer::parse_device_profile(sdk::text_of(input), "input");
 }
 
 void fuzz_manifest(ByteView input) {
@@ -46,9 +52,20 @@ void fuzz_manifest(ByteView input) {
   }
 }
 
+// What `clpack scan` does with a source, and with a shipped file that holds it.
+void search_for_itself(std::string_view text) {
+  static const std::string file = "/proc/self/fd/" + std::to_string(memfd_create("shipped", 0));
+  std::ofstream(file, std::ios::binary) << text;
+  packer::SourceSearch search;
+  search.add_source("input.cl", text);
+  for (const auto& [name, percent] : search.search(file).sources)
+    promise(percent <= 100, "a file holds no more than all of a source");
+}
+
 // The scans for includes and for constants' defaults, and the audit's reader of source with its
 // lexer.
 void fuzz_source(ByteView input) {
+  search_for_itself(sdk::text_of(input));
   packer::scan_includes(sdk::text_of(input));
   packer::audit::SourceIdentifiers words;
   words.add_source(sdk::text_of(input));
