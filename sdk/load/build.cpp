@@ -65,15 +65,18 @@ Built build_protected(const LoadTask& task, Code code) {
 
 // Asking PoCL for a binary compiles every kernel, which is slow, so the cache stores its bitcode. A
 // trial build shows which folder PoCL uses for that. The trial's own bitcode is then overwritten
-// with ours, so that every start runs the same code. Gives nothing if either folder is unknown.
+// with ours, so that every start runs the same code. Gives nothing if either folder is unknown, or
+// if PoCL refuses its own bitcode, as it does for program-scope variables.
 std::optional<SavedBuild> bitcode_of(const LoadTask& task, const Built& built,
-                                     const std::string& options) {
+                                     const std::string& options) try {
   if (!built.folder) return std::nullopt;
   Secret bitcode = read_file(built.folder->path() / pocl::kBitcodeFile, limits::kPayloadSize);
   Built trial = build_protected(task, {{{InputKind::kBinary, std::move(bitcode), options}}});
   if (!trial.folder) return std::nullopt;
   write_private_file(trial.folder->path() / pocl::kBitcodeFile, trial.code.input.bytes);
   return std::move(trial.code);
+} catch (const Refusal&) {
+  return std::nullopt;
 }
 
 // The quickest input that gives the same program again.

@@ -140,11 +140,13 @@ def test_where_pocl_keeps_its_own_cache_only_prepare_stores(pack, host):
 WITH_METADATA = ("attributes", "async_copies", "denorms_zero", "fast_math", "kernel_calls_kernel")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "driver"),
     [
-        *itertools.product(WITH_METADATA, FIRST_ORIGINS),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in itertools.product(WITH_METADATA, FIRST_ORIGINS)
+        ),
         *itertools.product(["cl20_program_variables"], ["pocl6", "pocl7"]),
     ],
 )
