@@ -134,6 +134,12 @@ class DeviceTest {
 
   bool matches(const std::string& wanted, const std::string& way, const std::string& program) {
     const JobResult packed = run_way(way, program);
+    // A product would get the translation, which is tried next.
+    if (way == "spirv" && packed.was_refused) {
+      report_.line(concat("  ", program, ": spirv was refused"));
+      report_.details(packed.output);
+      return false;
+    }
     std::string problem = packed.problem;
     if (problem.empty() && packed.answer) {
       problem = first_difference(wanted, *packed.answer).value_or("");

@@ -43,7 +43,8 @@ JobResult run_job(const Job& job, std::chrono::seconds limit) {
     result.problem = sdk::concat("hung for ", limit.count(), " s");
   } else if (*status == kNothingToLoad) {
     result.had_nothing_to_load = true;
-  } else if (*status == kFailed) {
+  } else if (*status == kFailed || *status == kRefused) {
+    result.was_refused = *status == kRefused;
     result.problem = "failed";
   } else if (*status != kAnswered || !result.answer) {
     result.problem = sdk::concat("crashed with status ", *status);

@@ -12,6 +12,7 @@ struct JobResult {
   std::optional<std::string> answer;
   std::string output;
   bool had_nothing_to_load = false;
+  bool was_refused = false;  // the pack had code, and the load gave it up
   bool hung = false;
   std::string problem;  // empty if the worker ended well
 };

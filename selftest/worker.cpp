@@ -149,11 +149,10 @@ void run_from_pack(const Job& job) {
   run_kernel(session, program.get(), is_canary ? kPackedCanary : "work");
 }
 
-bool had_nothing_to_load(const Error& error) {
-  return error.status() == CLPACK_ERROR_NO_CANDIDATE &&
-         std::ranges::none_of(error.report().candidates(), [](const clpack_candidate& one) {
-           return one.outcome == CLPACK_OUTCOME_FAILED;
-         });
+WorkerStatus status_after(const Error& error) {
+  if (error.status() != CLPACK_ERROR_NO_CANDIDATE) return kFailed;
+  const auto failed = [](const auto& one) { return one.outcome == CLPACK_OUTCOME_FAILED; };
+  return std::ranges::any_of(error.report().candidates(), failed) ? kRefused : kNothingToLoad;
 }
 
 }  // namespace
@@ -181,7 +180,7 @@ WorkerStatus run_worker() try {
   return kAnswered;
 } catch (const Error& error) {
   std::cout << error.what() << '\n' << error.report().build_log() << std::flush;
-  return had_nothing_to_load(error) ? kNothingToLoad : kFailed;
+  return status_after(error);
 } catch (const std::exception& error) {
   std::cout << error.what() << '\n' << std::flush;
   return kFailed;

@@ -14,7 +14,7 @@ constexpr const char* kAnswerFile = "answer";  // the results, or the devices' d
 constexpr const char* kOutputFile = "output";  // all that the worker and its driver print
 
 // Any other exit status is the driver's doing.
-enum WorkerStatus { kAnswered = 0, kNothingToLoad = 40, kFailed = 41 };
+enum WorkerStatus { kAnswered = 0, kNothingToLoad = 40, kFailed = 41, kRefused = 42 };
 
 constexpr const char* kCanaryProgram = "canary";
 constexpr const char* kPackedCanary = "clpack_canary_packed";
