@@ -27,6 +27,7 @@ FAILED = "fail"
 EXCEPTIONS = {
     "execute/bswap": "passed only from source",
     "execute/calls": "the code depends on __gfx703__",
+    "execute/clz-optimizations": "v_clz_u16 passed only from source",
 }
 
 
