@@ -4,6 +4,7 @@
 
 #include "sdk/base/text.hpp"
 #include "sdk/crypto/primitives.hpp"
+#include "sdk/platform/private_files.hpp"
 
 namespace clpack::sdk {
 namespace {
