@@ -20,7 +20,8 @@ LoggedLoad parse_log_entry(std::string_view line, std::string_view name) {
   const auto clean = [&](int depth, nlohmann::json::parse_event_t /*event*/,
                          nlohmann::json& value) {
     constexpr int kDeepest = 8;
-    if (depth > kDeepest) fail("{} has an entry that no SDK wrote", name);
+    if (depth > kDeepest || value.is_number_float())
+      fail("{} has an entry that no SDK wrote", name);
     if (value.is_string()) value = safe_text(value.get<std::string>());
     return true;
   };

@@ -103,7 +103,8 @@ std::optional<std::string> answer_bytes(const nlohmann::json& answer, size_t uni
   if (unit == 0) return answer.get<std::string>() + '\0';
   std::string bytes;
   for (const nlohmann::json& number : answer) {  // a single number counts as a list of one
-    bytes += sdk::text_of(sdk::little_endian(number.get<uint64_t>())).substr(0, unit);
+    const uint64_t value = number.get_ref<const uint64_t&>();  // get() would convert 1e99
+    bytes += sdk::text_of(sdk::little_endian(value)).substr(0, unit);
   }
   return bytes;
 }
@@ -136,8 +137,8 @@ DeviceProfile profile_of_identity(const sdk::Device& device) {
                                       {CL_DEVICE_EXTENSIONS, sdk::join(extensions, " ")}}) {
     profile.answers[query] = text + '\0';
   }
-  profile.answers[CL_DEVICE_TYPE] =
-      answer_bytes(device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU, sizeof(cl_device_type));
+  const cl_device_type type = device.is_cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+  profile.answers[CL_DEVICE_TYPE] = answer_bytes(type, sizeof type);
   profile.answers[CL_DEVICE_EXTENSIONS_WITH_VERSION] =
       versioned_names(device, "cl", CL_MAKE_VERSION(1, 0, 0));
   profile.answers[CL_DEVICE_OPENCL_C_FEATURES] =
