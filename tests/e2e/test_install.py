@@ -162,7 +162,9 @@ def fetch_from_git(sandbox):
     repository = sandbox.root / "clpack.git"
     git = (tool("git"), f"--git-dir={repository}", f"--work-tree={ROOT}")
     sandbox.run(tool("git"), "init", "--bare", "--initial-branch=main", repository)
-    sandbox.run(*git, "add", "CMakeLists.txt", "cmake", "include", "sdk", "packer", cwd=ROOT)
+    sandbox.run(
+        *git, "add", "CMakeLists.txt", "cmake", "include", "sdk", "packer", "python", cwd=ROOT
+    )
     sandbox.run(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Test")
     return f"""
         include(CTest)

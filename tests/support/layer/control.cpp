@@ -26,8 +26,11 @@ void append(const std::string& name, std::string_view bytes) {
   file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
 }
 
+// By the size and the header, since the packer blanks a path inside PoCL's binaries.
 std::string mark_name(std::string_view binary) {
-  return "mark-" + std::to_string(std::hash<std::string_view>()(binary));
+  constexpr size_t kHeaderSize = 64;
+  return "mark-" + std::to_string(binary.size()) + "-" +
+         std::to_string(std::hash<std::string_view>()(binary.substr(0, kHeaderSize)));
 }
 
 // Counts start again whenever the rules are set.
