@@ -5,6 +5,7 @@
 
 #include "packer/audit/source_search.hpp"
 #include "packer/cli/commands.hpp"
+#include "packer/cli/output.hpp"
 #include "packer/plan/plan.hpp"
 #include "packer/support/files.hpp"
 #include "packer/support/messages.hpp"

@@ -191,7 +191,8 @@ def test_a_product_fetches_the_sdk_from_git_and_keeps_its_own_settings(product, 
 @pytest.mark.slow
 def test_a_product_fetches_the_shared_sdk_and_the_tool_from_git(product, sandbox):
     product.add_app(get_clpack=fetch_from_git(sandbox), languages="C CXX")
-    assert builds_and_runs(product, None, "-DBUILD_SHARED_LIBS=ON", *QUICK)
+    # Each file is compiled alone, as by default, so that a missing #include shows.
+    assert builds_and_runs(product, None, "-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=None")
     assert "libclpack.so.1" in needed(sandbox, product.executable)
 
 

@@ -1,4 +1,5 @@
 // Types in memory that SPIR-V cannot name are replaced by bytes, and addressed by the byte.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/ReplaceConstant.h>
