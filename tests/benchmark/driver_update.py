@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -52,7 +53,10 @@ def _start(bench, cache, driver, make_programs, file=None, layer=None):
 
 def _row(bench, folder, driver):
     old_driver, target = BEFORE[driver]
-    kernels = bench.kernel_set("darktable" if driver == "nvidia" else "ten")
+    kernels = bench.kernel_set("darktable" if driver == "nvidia" else "silx")
+    if driver.startswith("rocm"):  # The simulated GPU has no images.
+        plain = {n: one for n, one in kernels.sources.items() if "image2d_t" not in one.read_text()}
+        kernels = replace(kernels, sources=plain)
     files = {}
     for name, one in {"native": target or targets_for(bench, driver)[0], "cache": "spirv"}.items():
         (folder / name).mkdir()
